@@ -1,0 +1,55 @@
+//! One name for each of pulp's operations, over the four scalars.
+
+use bytemuck::Pod;
+use faer::traits::ComplexField;
+use num_complex::{Complex32, Complex64, ComplexFloat};
+use num_traits::NumAssign;
+use pulp::Simd;
+
+pub trait Vectorized: ComplexField + Pod + NumAssign + std::ops::Neg<Output = Self> {
+    type Vector<S: Simd>: Pod;
+
+    fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
+    fn times<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    /// `a·b + c`
+    fn times_plus<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>, c: Self::Vector<S>) -> Self::Vector<S>;
+
+    fn conjugate(self) -> Self;
+    /// The square root of the real part and its reciprocal, if that part is positive and finite.
+    fn pivot_root(self) -> Option<(Self, Self)>;
+}
+
+macro_rules! vectorized {
+    ($scalar:ty, $vector:ident, $splat:ident, $mul:ident, $mul_add:ident) => {
+        impl Vectorized for $scalar {
+            type Vector<S: Simd> = S::$vector;
+
+            #[inline(always)]
+            fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
+                simd.$splat(value)
+            }
+            #[inline(always)]
+            fn times<S: Simd>(simd: S, a: S::$vector, b: S::$vector) -> S::$vector {
+                simd.$mul(a, b)
+            }
+            #[inline(always)]
+            fn times_plus<S: Simd>(simd: S, a: S::$vector, b: S::$vector, c: S::$vector) -> S::$vector {
+                simd.$mul_add(a, b, c)
+            }
+            #[inline(always)]
+            fn conjugate(self) -> Self {
+                ComplexFloat::conj(self)
+            }
+            #[inline(always)]
+            fn pivot_root(self) -> Option<(Self, Self)> {
+                let pivot = ComplexFloat::re(self);
+                (pivot > 0.0 && pivot.is_finite()).then(|| (pivot.sqrt().into(), pivot.sqrt().recip().into()))
+            }
+        }
+    };
+}
+
+vectorized!(f32, f32s, splat_f32s, mul_f32s, mul_add_e_f32s);
+vectorized!(f64, f64s, splat_f64s, mul_f64s, mul_add_e_f64s);
+vectorized!(Complex32, c32s, splat_c32s, mul_e_c32s, mul_add_e_c32s);
+vectorized!(Complex64, c64s, splat_c64s, mul_e_c64s, mul_add_e_c64s);

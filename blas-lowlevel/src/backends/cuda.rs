@@ -1,0 +1,41 @@
+//! The tables for NVIDIA GPUs, measured on an H100.
+
+use tileblas_handles::Cuda;
+
+use crate::prelude::*;
+use crate::providers::cuda::{self, Cublas, CudaKernels, Cusolver};
+use crate::{COMPOSED, Provider, RoutineSet};
+
+static CUBLAS: Provider<Cuda> = Provider::new("cublas", &[RoutineSet::of(&Cublas)], cuda::cublas_version);
+
+static CUSOLVER: Provider<Cuda> = Provider::new("cusolver", &[RoutineSet::of(&Cusolver)], cuda::cusolver_version);
+
+static NATIVE: Provider<Cuda> =
+    Provider::new("native", &[RoutineSet::of(&CudaKernels), RoutineSet::of(&COMPOSED)], cuda::native_version);
+
+impl Backend for Cuda {
+    #[inline]
+    fn providers() -> &'static [&'static Provider<Self>] {
+        static ALL: [&Provider<Cuda>; 3] = [&CUBLAS, &CUSOLVER, &NATIVE];
+        &ALL
+    }
+
+    #[inline]
+    fn preferred(call: &Call) -> Option<&'static Provider<Self>> {
+        match call.routine {
+            Routine::Potrf if call.uplo == Some(Uplo::Upper) && call.depth > 64 => Some(&NATIVE),
+            Routine::Potrf => Some(&CUSOLVER),
+            Routine::Lacpy | Routine::Laset | Routine::Lascl => Some(&NATIVE),
+            _ => None,
+        }
+    }
+
+    fn leaf_order(routine: Routine) -> usize {
+        if routine == Routine::Trsm { 256 } else { 2048 }
+    }
+
+    fn tile_size(call: &Call, _: &ExecutionContext<Self>) -> usize {
+        let n = call.shape.0;
+        if n <= 8192 { n } else { 1024 }
+    }
+}

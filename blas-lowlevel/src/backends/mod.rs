@@ -1,0 +1,83 @@
+//! For each backend: its providers, and the built-in tables that choose among them.
+
+mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
+
+use tileblas_handles::{Device, DeviceInfo, OpenCl, Rocm};
+
+use crate::Provider;
+use crate::prelude::*;
+
+/// A [`Device`] that has routines. With [`Scalar`], it is the only bound that generic code needs.
+pub trait Backend: Device {
+    /// The largest size or leading dimension that every provider can take. Larger ones are refused before any work.
+    const MAX_DIMENSION: usize = i32::MAX as usize;
+
+    /// The providers, in the order in which they are tried.
+    fn providers() -> &'static [&'static Provider<Self>];
+
+    /// The provider to try ahead of that order.
+    fn preferred(_call: &Call) -> Option<&'static Provider<Self>> {
+        None
+    }
+
+    /// The order up to which a recursion of [`COMPOSED`](crate::COMPOSED) leaves `routine` to another provider.
+    fn leaf_order(_routine: Routine) -> usize {
+        128
+    }
+
+    /// The tile size for a solver that does the job of `call`.
+    fn tile_size(_call: &Call, _ctx: &ExecutionContext<Self>) -> usize {
+        256
+    }
+}
+
+#[cfg(not(feature = "cuda"))]
+impl Backend for tileblas_handles::Cuda {
+    fn providers() -> &'static [&'static Provider<Self>] {
+        &[]
+    }
+}
+
+impl Backend for Rocm {
+    fn providers() -> &'static [&'static Provider<Self>] {
+        &[]
+    }
+}
+
+impl Backend for OpenCl {
+    fn providers() -> &'static [&'static Provider<Self>] {
+        &[]
+    }
+}
+
+/// What a backend has on this machine.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BackendInfo {
+    /// The backend's name.
+    pub name: &'static str,
+    /// Its devices, or why there are none.
+    pub devices: Result<Vec<DeviceInfo>>,
+    /// Its providers, in the order in which they are tried.
+    pub providers: Vec<ProviderInfo>,
+}
+
+/// A provider on this machine.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ProviderInfo {
+    /// The name that rules use.
+    pub name: &'static str,
+    /// The version of its library, or why it is missing.
+    pub version: Result<String>,
+}
+
+impl BackendInfo {
+    /// Looks for the devices and the libraries of `B`. It opens no context.
+    pub fn of<B: Backend>() -> Self {
+        let describe = |provider: &&Provider<B>| ProviderInfo { name: provider.name, version: provider.version() };
+        Self { name: B::NAME, devices: B::devices(), providers: B::providers().iter().map(describe).collect() }
+    }
+}

@@ -1,0 +1,92 @@
+//! Making a context, and the methods that a context gains from the choice of provider.
+
+use derive_builder::Builder;
+use tileblas_handles::Settings;
+
+use crate::choice::{self, Policy};
+use crate::prelude::*;
+use crate::{Provider, Report};
+
+/// The variable whose rules apply to every context, after the builder's own.
+const RULES_VARIABLE: &str = "TILEBLAS_OPS";
+
+#[derive(Builder)]
+#[builder(name = "ContextBuilder", vis = "pub", pattern = "owned", custom_constructor, default)]
+#[builder(build_fn(private, name = "options", error = "std::convert::Infallible"), create_empty = "new")]
+#[builder_struct_attr(must_use)]
+struct Options<B: Backend> {
+    /// The index of the device. The default is 0.
+    device: usize,
+    /// The number of host threads. The default is rayon's current pool, which `RAYON_NUM_THREADS` sizes.
+    #[builder(setter(strip_option))]
+    threads: Option<usize>,
+    /// The tile size of solvers. The default depends on the backend and the size of the problem.
+    #[builder(setter(strip_option))]
+    tile_size: Option<usize>,
+    /// Whether the library's own GPU kernels may be compiled and used. The default is true.
+    kernels: bool,
+    /// Rules for the choice of provider, such as `potrf:cusolver,default:native`.
+    #[builder(setter(into))]
+    ops: String,
+    /// Providers of the caller's own. Rules can name them, and they are tried before the backend's.
+    #[builder(setter(each(name = "provider")))]
+    providers: Vec<&'static Provider<B>>,
+    /// A queue that the caller already has, to work in instead of a new one. It decides the device.
+    #[builder(setter(strip_option))]
+    queue: Option<B::Queue>,
+}
+
+impl<B: Backend> Default for Options<B> {
+    fn default() -> Self {
+        let Settings { device, threads, tile_size, kernels } = Settings::default();
+        Self { device, threads, tile_size, kernels, ops: String::new(), providers: Vec::new(), queue: None }
+    }
+}
+
+impl<B: Backend> ContextBuilder<B> {
+    /// Opens the context.
+    pub fn build(self) -> Result<ExecutionContext<B>> {
+        let Ok(Options { device, threads, tile_size, kernels, ops, providers, queue }) = self.options();
+        let from_environment = std::env::var_os(RULES_VARIABLE).unwrap_or_default();
+        let policy = Policy::new(&providers)
+            .with_rules(&from_environment.to_string_lossy(), RULES_VARIABLE)?
+            .with_rules(&ops, "ops")?;
+        let settings = Settings { device, threads, tile_size, kernels };
+        let ctx = ExecutionContext::from_queue(queue.map_or_else(|| B::open(&settings), Ok)?, settings)?;
+        policy.install(&ctx);
+        Ok(ctx)
+    }
+}
+
+/// How a context is made, steered and asked what ran. It is part of the prelude.
+pub trait ContextExt<B: Backend>: Sized {
+    /// A context with default settings, on device 0.
+    fn new() -> Result<Self>;
+
+    /// A builder for other settings.
+    fn builder() -> ContextBuilder<B>;
+
+    /// Runs `body` with `rules`, such as `potrf:cusolver,default:native`, ahead of the context's other rules.
+    fn with_ops<R>(&self, rules: &str, body: impl FnOnce(&Self) -> Result<R>) -> Result<R>;
+
+    /// Runs `body`, and reports which providers ran in it and why.
+    fn explain<R>(&self, body: impl FnOnce(&Self) -> R) -> (R, Report);
+}
+
+impl<B: Backend> ContextExt<B> for ExecutionContext<B> {
+    fn new() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    fn builder() -> ContextBuilder<B> {
+        ContextBuilder::new()
+    }
+
+    fn with_ops<R>(&self, rules: &str, body: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        Policy::of(self).with_rules(rules, "rules")?.scope(self, body)
+    }
+
+    fn explain<R>(&self, body: impl FnOnce(&Self) -> R) -> (R, Report) {
+        choice::explain(self, body)
+    }
+}

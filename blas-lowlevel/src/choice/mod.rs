@@ -1,0 +1,86 @@
+//! The one place where a provider is chosen.
+
+mod policy;
+mod report;
+
+use std::sync::Arc;
+
+pub(crate) use policy::Policy;
+use report::Log;
+pub use report::{Choice, Reason, Report};
+use smallvec::SmallVec;
+use tileblas_handles::Operand;
+
+use crate::Provider;
+use crate::prelude::*;
+
+type Candidates<B> = SmallVec<[(&'static Provider<B>, Reason); 4]>;
+
+/// Offers a checked call to one provider after another, until one takes it: first those that rules name, then the
+/// built-in table's, then the rest in the backend's order.
+///
+/// `attempt` passes the call's arguments, of which `operands` are the views, to a provider.
+#[inline]
+pub(crate) fn dispatch<T: Scalar, B: Backend>(
+    call: Call,
+    operands: &[Operand<'_, B>],
+    ctx: &ExecutionContext<B>,
+    mut attempt: impl FnMut(&dyn Routines<T, B>) -> Attempt,
+) -> Result<()> {
+    // SAFETY: providers promise to work only on their arguments and on workspace, in the context that they are given.
+    let result = unsafe { ctx.access(call.routine.name(), operands, || choose_and_run(&call, ctx, &mut attempt)) };
+    ctx.defer_failure(result)
+}
+
+fn choose_and_run<T: Scalar, B: Backend>(
+    call: &Call,
+    ctx: &ExecutionContext<B>,
+    attempt: &mut dyn FnMut(&dyn Routines<T, B>) -> Attempt,
+) -> Result<()> {
+    let mut candidates = Candidates::new();
+    let log = ctx.read_extension(|policy: Option<&Policy<B>>| {
+        let policy = policy?;
+        candidates.extend(policy.providers_for(call.routine).map(|provider| (provider, Reason::Rule)));
+        policy.log.clone()
+    });
+    let built_in = B::preferred(call).into_iter().chain(B::providers().iter().copied());
+    let mut declined = SmallVec::<[(&'static str, &'static str); 4]>::new();
+    for (provider, reason) in candidates.into_iter().chain(built_in.map(|provider| (provider, Reason::BuiltIn))) {
+        if declined.iter().any(|(name, _)| *name == provider.name) {
+            continue;
+        }
+        let result = match provider.offer(attempt) {
+            Ok(()) => Ok(()),
+            Err(Refusal::Failed(error)) => Err(error),
+            Err(Refusal::Declined(why)) => {
+                declined.push((provider.name, why));
+                continue;
+            }
+        };
+        if let Some(log) = log {
+            log.record(call, provider.name, reason, &declined);
+        }
+        return result;
+    }
+    Err(nobody_can::<B>(call, &declined))
+}
+
+#[cold]
+fn nobody_can<B: Backend>(call: &Call, declined: &[(&'static str, &'static str)]) -> Error {
+    let explain = |&(name, why): &(&str, &str)| {
+        let provider = B::providers().iter().find(|provider| provider.name == name);
+        provider.and_then(|provider| provider.version().err()).map_or(format!("{name} {why}"), |error| error.to_string())
+    };
+    let reasons: Vec<_> = declined.iter().map(explain).collect();
+    Error::unavailable(format!("{} for {} on {}", call.routine, call.dtype, B::NAME), reasons.join("; "))
+}
+
+pub(crate) fn explain<B: Backend, R>(
+    ctx: &ExecutionContext<B>,
+    body: impl FnOnce(&ExecutionContext<B>) -> R,
+) -> (R, Report) {
+    let mut policy = Policy::of(ctx);
+    let log = Arc::new(Log::within(policy.log.take()));
+    policy.log = Some(log.clone());
+    (policy.scope(ctx, body), log.report())
+}

@@ -1,0 +1,28 @@
+//! One signature per BLAS and LAPACK routine, whatever library runs it.
+//!
+//! A call passes through three steps. [`pointers`] turns the BLAS argument list into views. [`views`] checks the
+//! arguments and settles the edge cases. Then one place chooses among the [`Provider`]s of the [`Backend`].
+
+mod backends;
+mod builder;
+mod choice;
+mod modes;
+pub mod pointers;
+mod providers;
+mod routine;
+pub mod views;
+
+pub use backends::{Backend, BackendInfo, ProviderInfo};
+pub use builder::{ContextBuilder, ContextExt};
+pub use choice::{Choice, Reason, Report};
+pub use modes::{Diag, Op, Part, Side, Symmetry, Uplo};
+pub use providers::{Attempt, COMPOSED, Provider, Refusal, RoutineSet, Routines};
+pub use routine::{Call, Routine};
+
+/// What nearly every module of this crate uses.
+mod prelude {
+    pub use num_traits::{One, Zero};
+    pub use tileblas_handles::{Error, ExecutionContext, Result, Scalar, View, ViewMut};
+
+    pub use crate::{Attempt, Backend, Call, Diag, Op, Part, Refusal, Routine, Routines, Side, Symmetry, Uplo};
+}

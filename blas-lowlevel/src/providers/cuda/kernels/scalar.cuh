@@ -1,0 +1,40 @@
+// The scalar `T` that every kernel is written in. The compiler's options define REAL and IS_COMPLEX.
+
+typedef REAL Real;
+typedef long long Index;
+
+// These follow the order of the Rust enums.
+enum Part { FULL, LOWER, UPPER };
+enum Op { NO_TRANS, TRANS, CONJ_TRANS };
+
+#if IS_COMPLEX
+// Aligned like its Rust twin, and no more: a user's buffer need not suit vector loads.
+struct T {
+    Real re, im;
+};
+__device__ inline T make(Real re, Real im = 0) { return {re, im}; }
+__device__ inline Real re(T a) { return a.re; }
+__device__ inline Real im(T a) { return a.im; }
+__device__ inline T operator-(T a) { return {-a.re, -a.im}; }
+__device__ inline T operator+(T a, T b) { return {a.re + b.re, a.im + b.im}; }
+__device__ inline T operator-(T a, T b) { return {a.re - b.re, a.im - b.im}; }
+__device__ inline T operator*(T a, T b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+__device__ inline T operator*(T a, Real b) { return {a.re * b, a.im * b}; }
+#else
+typedef Real T;
+__device__ inline T make(Real re, Real = 0) { return re; }
+__device__ inline Real re(T a) { return a; }
+__device__ inline Real im(T) { return 0; }
+#endif
+
+__device__ inline T conj(T a) { return make(re(a), -im(a)); }
+__device__ inline bool is_zero(T a) { return re(a) == 0 && im(a) == 0; }
+__device__ inline bool is_finite(T a) { return isfinite(re(a)) && isfinite(im(a)); }
+
+// A real factor does not mix the two parts, so that one of them may be infinite.
+__device__ inline T scaled(T factor, T a) {
+    if (im(factor) != 0) return factor * a;
+    return re(factor) == 1 ? a : a * re(factor);
+}
+
+__device__ inline bool in_part(int part, Index i, Index j) { return part == FULL || (part == LOWER ? i >= j : i <= j); }

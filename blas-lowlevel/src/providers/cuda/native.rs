@@ -1,0 +1,110 @@
+//! Our own CUDA kernels, and the routines that are built on them.
+
+use std::ffi::c_int;
+
+use tileblas_handles::Cuda;
+
+use super::binding::{int, raw};
+use super::compile::nvrtc_version;
+use crate::prelude::*;
+use crate::providers::composed::on_lower_copy;
+use crate::providers::require;
+use crate::views;
+
+pub(crate) struct CudaKernels;
+
+pub(crate) fn version() -> Result<String> {
+    let own = env!("CARGO_PKG_VERSION");
+    Ok(match nvrtc_version() {
+        Ok((major, minor)) => format!("{own}, with kernels compiled by NVRTC {major}.{minor}"),
+        Err(why) => format!("{own}, without kernels ({why})"),
+    })
+}
+
+pub(super) mod kernels {
+    use super::super::launch::Kernel;
+
+    macro_rules! kernels {
+        ($($kernel:ident = $name:literal in $file:literal;)*) => {
+            $(pub static $kernel: Kernel = Kernel::new(include_str!(concat!("kernels/", $file)), $name);)*
+            #[cfg(test)]
+            pub static ALL: &[&Kernel] = &[$(&$kernel),*];
+        };
+    }
+
+    kernels! {
+        SET = c"set" in "elementwise.cu";
+        ADD = c"add" in "elementwise.cu";
+        CHECK_PIVOTS = c"check_pivots" in "elementwise.cu";
+    }
+}
+
+/// The largest triangle that is factored through a transposed copy, in bytes of workspace.
+const LARGEST_COPY: usize = 512 << 20;
+
+/// The threads of the element-wise kernels, and their grid for a matrix: a block to each square of 32.
+const SQUARE_THREADS: [u32; 2] = [32, 8];
+
+fn squares((rows, cols): (usize, usize)) -> [usize; 2] {
+    [rows.div_ceil(32), cols.div_ceil(32)]
+}
+
+/// `b ← alpha·op(a) + beta·b`, where `a` may be `b` itself if it is not transposed.
+fn add<T: Scalar>(
+    part: Part,
+    op: Op,
+    alpha: T,
+    (a, lda): (*mut T, c_int),
+    beta: T,
+    b: ViewMut<T, Cuda>,
+    ctx: &ExecutionContext<Cuda>,
+) -> Attempt {
+    let kernel = kernels::ADD.load::<T>(ctx)?;
+    let (grid, m, n, (b, ldb)) = (squares(b.shape()), int(b.rows()), int(b.cols()), raw(&b));
+    let (part, op) = (part as c_int, op as c_int);
+    // SAFETY: these are the kernel's parameters, and it stays inside `m` by `n`.
+    Ok(unsafe { kernel.launch(grid, SQUARE_THREADS, &[&part, &op, &m, &n, &alpha, &a, &lda, &beta, &b, &ldb], ctx) }?)
+}
+
+// SAFETY: each kernel is given the views with their own shapes, in the context's stream.
+unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
+    /// cuSOLVER factors a lower triangle two to three times as fast as an upper one.
+    fn potrf(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        require(uplo == Uplo::Upper && a.rows() * a.cols() <= LARGEST_COPY / size_of::<T>(), "has no kernel for this")?;
+        kernels::ADD.load::<T>(ctx)?;
+        let factor = |ctx: &_| on_lower_copy(uplo, a, ctx, |copy| views::potrf(Uplo::Lower, copy, ctx));
+        match ctx.as_one_routine(factor) {
+            Err(Error::OutOfMemory { .. }) => Err(Refusal::Declined("has no room for a transposed copy")),
+            result => Ok(result?),
+        }
+    }
+
+    fn lacpy(&self, part: Part, a: View<T, Cuda>, b: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        require(part != Part::Full, "copies rectangles without a kernel")?;
+        add(part, Op::NoTrans, T::one(), raw(&a), T::zero(), b, ctx)
+    }
+
+    fn laset(&self, part: Part, off_diagonal: T, diagonal: T, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        let kernel = kernels::SET.load::<T>(ctx)?;
+        let (grid, part, m, n, (a, lda)) = (squares(a.shape()), part as c_int, int(a.rows()), int(a.cols()), raw(&a));
+        // SAFETY: these are the kernel's parameters, and it stays inside `m` by `n`.
+        Ok(unsafe { kernel.launch(grid, SQUARE_THREADS, &[&part, &m, &n, &off_diagonal, &diagonal, &a, &lda], ctx) }?)
+    }
+
+    fn lascl(&self, part: Part, alpha: T, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        add(part, Op::NoTrans, alpha, raw(&a), T::zero(), a, ctx)
+    }
+
+    fn geadd(
+        &self,
+        part: Part,
+        op: Op,
+        alpha: T,
+        a: View<T, Cuda>,
+        beta: T,
+        b: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        add(part, op, alpha, raw(&a), beta, b, ctx)
+    }
+}

@@ -1,0 +1,46 @@
+//! The `tileblas` command.
+
+mod accuracy;
+mod failure;
+mod info;
+mod input;
+mod options;
+mod output;
+mod solve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Dense linear algebra on the CPU or a GPU.
+///
+/// Files are Matrix Market (.mtx, .mtx.gz) or NumPy (.npy). The exit status is 0 on success, 1 when the mathematics or
+/// the device fails, and 2 for a bad call or file.
+#[derive(Parser)]
+#[command(name = "tileblas", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: options::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Solve A X = B, and print the backward error.
+    Solve(solve::Solve),
+    /// List backends, devices, providers and versions, and say why one is missing.
+    Info,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    let outcome = match command {
+        Command::Solve(solve) => solve.run(&options),
+        Command::Info => Ok(info::run()),
+    };
+    match outcome.and_then(|output| output.print(options.json)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(options.json),
+    }
+}

@@ -1,0 +1,73 @@
+//! The one error type of the library.
+
+use std::fmt::Display;
+
+/// The result of every fallible call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. The context stays usable after any of these, unless the device itself is lost.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument was refused before any work was done.
+    #[error("{routine}: invalid argument `{argument}`: {reason}")]
+    InvalidArgument {
+        /// The routine that was called.
+        routine: &'static str,
+        /// The name of the argument in its signature.
+        argument: &'static str,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A Cholesky factorization met a pivot that is not positive, or not finite.
+    #[error("{routine}: the matrix is not positive definite at position {position} (counted from 0)")]
+    NotPositiveDefinite {
+        /// The routine that met the pivot.
+        routine: &'static str,
+        /// The pivot's 0-based place on the diagonal of the whole matrix.
+        position: usize,
+    },
+    /// A backend, library or routine is not compiled in or not installed.
+    #[error("{what} is unavailable: {reason}")]
+    Unavailable {
+        /// What was asked for.
+        what: String,
+        /// What was looked for and not found.
+        reason: String,
+    },
+    /// An allocation failed.
+    #[error("out of {backend} memory: {bytes} bytes were needed")]
+    OutOfMemory {
+        /// The backend whose memory ran out.
+        backend: &'static str,
+        /// The size of the request; `usize::MAX` if it overflowed.
+        bytes: usize,
+    },
+    /// A driver or a vendor library reported a failure.
+    #[error("{call} failed: {status}")]
+    Device {
+        /// The vendor's function.
+        call: &'static str,
+        /// The vendor's status.
+        status: String,
+    },
+}
+
+impl Error {
+    /// An [`Error::InvalidArgument`].
+    #[cold]
+    pub fn invalid(routine: &'static str, argument: &'static str, reason: impl Display) -> Self {
+        Self::InvalidArgument { routine, argument, reason: reason.to_string() }
+    }
+
+    /// An [`Error::Unavailable`].
+    #[cold]
+    pub fn unavailable(what: impl Display, reason: impl Display) -> Self {
+        Self::Unavailable { what: what.to_string(), reason: reason.to_string() }
+    }
+
+    /// Whether the mathematics failed, rather than the call or the device. Only these failures are deferred.
+    pub fn is_numerical(&self) -> bool {
+        matches!(self, Self::NotPositiveDefinite { .. })
+    }
+}

@@ -1,0 +1,36 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod info;
+pub mod io;
+pub mod random;
+
+pub use info::{Info, info};
+#[cfg(feature = "cuda")]
+pub use tileblas_handles::cuda;
+pub use tileblas_handles::{
+    Access, Buffer, Cpu, Cuda, DType, DeviceInfo, Element, Error, Exclusive, ExecutionContext, HostMut, HostRef,
+    HostView, OpenCl, Ptr, PtrMut, RealScalar, Result, Rocm, Scalar, Settings, Shared, Strided, c32, c64,
+};
+pub use tileblas_lowlevel::{
+    Backend, BackendInfo, Choice, ContextBuilder, ContextExt, Diag, Op, Part, ProviderInfo, Reason, Report, Routine,
+    Side, Uplo, pointers as lowlevel,
+};
+pub use tileblas_solvers as solvers;
+pub use tileblas_tiles::{AsTile, AsTileMut, Matrix, TileMut, TileRef, Tiled, tile};
+
+/// What most programs need.
+pub mod prelude {
+    pub use num_traits::{One, Zero};
+
+    pub use crate::{
+        AsTile, AsTileMut, Backend, ContextExt, Cpu, Cuda, Diag, Error, ExecutionContext, Matrix, Op, OpenCl, Part,
+        RealScalar, Result, Rocm, Scalar, Side, TileMut, TileRef, Uplo, c32, c64, lowlevel, solvers, tile,
+    };
+}
+
+/// What another crate needs to add a backend or a provider.
+pub mod extend {
+    pub use tileblas_handles::{CpuQueue, Device, Job, Operand, PerScalar, Pitched, ScalarFamily, StatusReader};
+    pub use tileblas_lowlevel::{Attempt, COMPOSED, Call, Provider, Refusal, RoutineSet, Routines, Symmetry};
+}

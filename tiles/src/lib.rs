@@ -1,0 +1,11 @@
+//! Matrices, their tiles, and the safe routines on tiles.
+#![forbid(unsafe_code)]
+
+mod as_tile;
+mod grid;
+mod matrix;
+pub mod tile;
+
+pub use as_tile::{AsTile, AsTileMut, TileMut, TileRef};
+pub use grid::Tiled;
+pub use matrix::Matrix;

@@ -1,0 +1,26 @@
+//! The routines on tiles. A tile here is any view or matrix, so a range of tiles is one call.
+//!
+//! These hold for every routine, on every backend and provider:
+//!
+//! - A `beta` of zero never reads the output, and an `alpha` of zero never reads the inputs.
+//! - Empty shapes are legal. An empty inner dimension still scales the output by `beta`.
+//! - Only the named triangle is read or written, and nothing outside a tile is touched.
+//! - `ConjTrans` on real data is `Trans`.
+//! - Shapes that do not agree give [`InvalidArgument`](tileblas_handles::Error::InvalidArgument) before any work.
+
+mod elementwise;
+mod factorizations;
+mod level3;
+mod transfer;
+
+pub use elementwise::*;
+pub use factorizations::*;
+pub use level3::*;
+pub use transfer::*;
+
+mod prelude {
+    pub use tileblas_handles::{ExecutionContext, Result, Scalar};
+    pub use tileblas_lowlevel::{Backend, Diag, Op, Part, Side, Uplo, views};
+
+    pub use crate::{AsTile, AsTileMut};
+}
