@@ -16,8 +16,12 @@ pub struct Info {
 
 /// Looks for every backend's devices and libraries.
 pub fn info() -> Info {
-    let backends =
-        vec![BackendInfo::of::<Cpu>(), BackendInfo::of::<Cuda>(), BackendInfo::of::<Rocm>(), BackendInfo::of::<OpenCl>()];
+    let backends = vec![
+        BackendInfo::of::<Cpu>(),
+        BackendInfo::of::<Cuda>(),
+        BackendInfo::of::<Rocm>(),
+        BackendInfo::of::<OpenCl>(),
+    ];
     Info { version: env!("CARGO_PKG_VERSION"), backends }
 }
 

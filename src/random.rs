@@ -17,12 +17,21 @@ pub fn element<T: Scalar>(seed: u64, i: usize, j: usize) -> T {
 }
 
 /// A matrix whose real and imaginary parts are uniform in [−1, 1].
-pub fn general<T: Scalar, B: Backend>(rows: usize, cols: usize, seed: u64, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
+pub fn general<T: Scalar, B: Backend>(
+    rows: usize,
+    cols: usize,
+    seed: u64,
+    ctx: &ExecutionContext<B>,
+) -> Result<Matrix<T, B>> {
     Matrix::from_fn(rows, cols, |i, j| element(seed, i, j), ctx)
 }
 
 /// A Hermitian matrix that a dominant diagonal makes positive definite and well conditioned. Both triangles are set.
-pub fn positive_definite<T: Scalar, B: Backend>(n: usize, seed: u64, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
+pub fn positive_definite<T: Scalar, B: Backend>(
+    n: usize,
+    seed: u64,
+    ctx: &ExecutionContext<B>,
+) -> Result<Matrix<T, B>> {
     let entry = |i: usize, j: usize| match i.cmp(&j) {
         std::cmp::Ordering::Greater => element(seed, i, j),
         std::cmp::Ordering::Less => element::<T>(seed, j, i).conj(),

@@ -25,7 +25,8 @@ pub fn backward_error<T: Scalar>(
         row_sums.iter_mut().zip(a.as_tile().col_as_slice(j)).for_each(|(sum, value)| *sum += value.abs().to_f64());
     }
     let a_norm = largest(row_sums.into_iter());
-    let norm = |matrix: &Matrix<T, Cpu>, j| largest(matrix.as_tile().col_as_slice(j).iter().map(|value| value.abs().to_f64()));
+    let norm =
+        |matrix: &Matrix<T, Cpu>, j| largest(matrix.as_tile().col_as_slice(j).iter().map(|value| value.abs().to_f64()));
     Ok(largest((0..b.cols()).map(|j| match norm(&residual, j) {
         0.0 => 0.0,
         residual => residual / (a_norm * norm(x, j) + norm(b, j)),

@@ -12,7 +12,8 @@ pub fn run() -> Output {
 }
 
 fn backend(backend: &BackendInfo) -> Value {
-    let device = |device: &DeviceInfo| json!({ "name": device.name, "details": device.details, "memory": device.memory });
+    let device =
+        |device: &DeviceInfo| json!({ "name": device.name, "details": device.details, "memory": device.memory });
     let provider = |provider: &ProviderInfo| {
         let version = provider.version.as_ref();
         json!({ "name": provider.name, "version": version.ok(), "missing": version.err().map(Error::to_string) })

@@ -17,7 +17,9 @@ pub fn check_memory(bytes: f64) -> Result<(), Failure> {
     let free = system.cgroup_limits().map_or(free, |limits| free.min(limits.total_memory)) as f64;
     if sysinfo::IS_SUPPORTED_SYSTEM && bytes > free {
         let (needed, free) = (bytes / 1e9, free / 1e9);
-        return Err(Failure::Resources(format!("the dense problem needs {needed:.1} GB of host memory; {free:.1} GB are free")));
+        return Err(Failure::Resources(format!(
+            "the dense problem needs {needed:.1} GB of host memory; {free:.1} GB are free"
+        )));
     }
     Ok(())
 }

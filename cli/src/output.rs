@@ -49,7 +49,9 @@ impl Output {
     pub fn print(self, as_json: bool) -> Result<(), Failure> {
         let text = if as_json { format!("{}\n", self.json) } else { self.text };
         match std::io::stdout().write_all(text.as_bytes()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Resources(format!("standard output: {error}"))),
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Failure::Resources(format!("standard output: {error}")))
+            }
             _ => Ok(()),
         }
     }

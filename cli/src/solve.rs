@@ -115,7 +115,8 @@ impl Task for Problem {
         };
         check_finite(&command.b.as_ref().map_or("A times ones".to_owned(), |_| name(&command.b)), b.as_tile())?;
 
-        let (solution, report) = options.explained(ctx, |ctx| median_of_runs(command.repeat, || solve(&a, &b, &host, ctx)))?;
+        let (solution, report) =
+            options.explained(ctx, |ctx| median_of_runs(command.repeat, || solve(&a, &b, &host, ctx)))?;
         let backward_error = backward_error(&a, &solution.x, &b, &host)?;
         if !backward_error.is_finite() {
             return Err(Failure::Resources(format!("the solution overflows {}", T::DTYPE)));

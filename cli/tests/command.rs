@@ -1,1 +1,205 @@
-fn main(){}
+//! The command, run as a user runs it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tileblas::prelude::*;
+use tileblas_testkit::{Suite, public_matrices};
+
+const SAMPLE: &str = include_str!("../../examples/data/poisson.mtx");
+
+fn main() {
+    let mut suite = Suite::default();
+    on_backend::<Cpu>(&mut suite);
+    on_backend::<Cuda>(&mut suite);
+    suite.add("auto_takes_the_gpu_if_there_is_one", auto_takes_the_gpu_if_there_is_one);
+    suite.add("bad_calls_and_files_exit_with_2", bad_calls_and_files_exit_with_2);
+    suite.add("rules_come_from_the_option_and_the_environment", rules_come_from_the_option_and_the_environment);
+    suite.add("info_lists_every_backend", info_lists_every_backend);
+    suite.run()
+}
+
+fn on_backend<B: Backend>(suite: &mut Suite) {
+    let name = |test: &str| format!("{}::{test}", B::NAME);
+    suite.needing_backend::<B>().add(&name("solves_from_and_to_files"), solves_from_and_to_files::<B>);
+    suite.needing_backend::<B>().add(&name("solves_seeded_problems"), solves_seeded_problems::<B>);
+    suite.needing_backend::<B>().add(&name("a_failure_keeps_the_output_file"), a_failure_keeps_the_output_file::<B>);
+    suite
+        .needing_backend::<B>()
+        .needing_matrices()
+        .add(&name("solves_the_public_matrices"), solves_the_public_matrices::<B>);
+}
+
+/// A folder to run the command in.
+struct Folder(tempfile::TempDir);
+
+struct Run {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path(name), text).unwrap());
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn run_with_rules(&self, rules: &str, arguments: &str) -> Run {
+        // A bundle for a GPU host holds the command beside the tests.
+        let beside = std::env::current_exe().unwrap().with_file_name("tileblas");
+        let program = if beside.is_file() { &beside } else { Path::new(env!("CARGO_BIN_EXE_tileblas")) };
+        let mut command = Command::new(program);
+        let output =
+            command.args(arguments.split(' ')).env("TILEBLAS_OPS", rules).current_dir(&self.0).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        self.run_with_rules("", arguments)
+    }
+}
+
+impl Run {
+    #[track_caller]
+    fn json(&self, status: i32) -> Value {
+        assert_eq!(self.status, status, "{}", self.stderr);
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+fn number(object: &Value, field: &str) -> f64 {
+    object[field].as_f64().unwrap_or_else(|| panic!("no {field} in {object}"))
+}
+
+fn solves_from_and_to_files<B: Backend>() -> Result<()> {
+    let a = "%%MatrixMarket matrix array real symmetric\n2 2\n4\n2\n5\n";
+    let b = "%%MatrixMarket matrix array complex general\n2 2\n16 0\n0 0\n0 0\n0 16\n";
+    let (folder, host) = (Folder::with(&[("a.mtx", a), ("b.mtx", b)]), ExecutionContext::new()?);
+    for x in ["x.npy", "x.mtx", "x.mtx.gz"] {
+        let result = folder.run(&format!("solve a.mtx b.mtx -o {x} --backend {} --json", B::NAME)).json(0);
+        assert_eq!([&result["method"], &result["backend"], &result["dtype"]], ["cholesky", B::NAME, "c64"]);
+        assert_eq!(["rows", "cols", "backward_error"].map(|field| number(&result, field)), [2.0, 2.0, 0.0]);
+        assert!((number(&result, "logdet") - 16f64.ln()).abs() < 1e-14);
+        let x = tileblas::io::read::<c64>(folder.path(x), &host).unwrap().to_row_major(&host)?;
+        assert_eq!(x, [5.0.into(), -2.0 * c64::I, (-2.0).into(), 4.0 * c64::I]);
+    }
+    Ok(())
+}
+
+fn solves_seeded_problems<B: Backend>() -> Result<()> {
+    for (dtype, bound) in [("f32", 1e-6), ("f64", 2e-15), ("c32", 1e-6), ("c64", 2e-15)] {
+        let arguments = format!(
+            "solve --random spd --n 150 --repeat 2 --tile 64 --threads 2 --dtype {dtype} --backend {} --json",
+            B::NAME
+        );
+        let result = Folder::with(&[]).run(&arguments).json(0);
+        assert!(result["dtype"] == dtype && result["tile"] == 64, "{result}");
+        assert!(number(&result, "backward_error") > 0.0 && number(&result, "backward_error") < bound, "{result}");
+        assert!(number(&result, "factor_seconds") > 0.0 && number(&result, "solve_seconds") > 0.0, "{result}");
+    }
+    Ok(())
+}
+
+fn a_failure_keeps_the_output_file<B: Backend>() -> Result<()> {
+    let folder =
+        Folder::with(&[("a.mtx", "%%MatrixMarket matrix array real symmetric\n2 2\n1\n2\n1\n"), ("x.npy", "precious")]);
+    let run = folder.run(&format!("solve a.mtx -o x.npy --method cholesky --backend {} --json", B::NAME));
+    assert!(run.json(1)["position"] == 1 && run.stderr.contains("not positive definite at position 1"));
+    assert_eq!(std::fs::read(folder.path("x.npy")).unwrap(), b"precious");
+    Ok(())
+}
+
+fn solves_the_public_matrices<B: Backend>() -> Result<()> {
+    let (matrices, folder) = (public_matrices()?, Folder::with(&[]));
+    let solve = |name: &str, tile: &str| {
+        std::fs::copy(matrices.join(format!("{name}.mtx")), folder.path(&format!("{name}.mtx"))).ok();
+        folder.run(&format!("solve {name}.mtx --method cholesky --backend {} --json{tile}", B::NAME))
+    };
+    for tile in ["", " --tile 37", " --tile 256"] {
+        for (name, logdet) in
+            [("bcsstk13", 3.8330044617e+04), ("494_bus", 1.6284060326e+03), ("mhd1280b", -7.9603337141e+03)]
+        {
+            let result = solve(name, tile).json(0);
+            assert!(number(&result, "backward_error") < 1e-14, "{name}: {result}");
+            assert!((number(&result, "logdet") / logdet - 1.0).abs() < 1e-10, "{name}: {result}");
+        }
+    }
+    for tile in ["", " --tile 1", " --tile 7"] {
+        assert_eq!(solve("bcspwr01", tile).json(1)["position"], 1);
+    }
+    Ok(())
+}
+
+fn auto_takes_the_gpu_if_there_is_one() -> Result<()> {
+    let run = Folder::with(&[("a.mtx", SAMPLE)]).run("solve a.mtx");
+    let field = |name: &str| run.stdout.lines().find_map(|line| line.strip_prefix(name)).unwrap().trim();
+    assert_eq!(field("backend "), if ExecutionContext::<Cuda>::new().is_ok() { "cuda" } else { "cpu" });
+    assert!(field("backward error").parse::<f64>().unwrap() < 1e-15);
+    Ok(())
+}
+
+fn bad_calls_and_files_exit_with_2() -> Result<()> {
+    let array = |rest: &str| format!("%%MatrixMarket matrix array real general\n{rest}\n");
+    let folder = Folder::with(&[
+        ("a.mtx", SAMPLE),
+        ("cut.mtx", &SAMPLE[..SAMPLE.find("\n3 3 4").unwrap()]),
+        ("lopsided.mtx", &array("2 2\n4\n1\n2\n4")),
+        ("column.mtx", &array("2 1\n1\n1")),
+        ("nan.mtx", &array("1 1\nnan")),
+    ]);
+    let cases = [
+        ("solve cut.mtx", "cut.mtx:9: the file ends after 6 of its 280 entries"),
+        ("solve missing.mtx", "missing.mtx: "),
+        ("solve lopsided.mtx --method cholesky", "must be symmetric, but has 1 at (1, 0) and 2 at (0, 1)"),
+        ("solve column.mtx --method cholesky", "is 2x1, and must be square"),
+        ("solve nan.mtx", "nan.mtx: the entry at (0, 0), counted from 0, is NaN"),
+        ("solve a.mtx column.mtx", "column.mtx: it has 2 rows, and the matrix has 100"),
+        ("solve a.mtx -o x.csv", "x.csv: the name must end in"),
+        ("solve a.mtx --tile 0", "--tile"),
+        ("solve a.mtx --ops potrf:magma", "unknown provider `magma`"),
+        ("solve --random spd", "--n"),
+        ("solve", "Usage"),
+    ];
+    for (arguments, message) in cases {
+        let run = folder.run(arguments);
+        assert!(
+            run.status == 2 && run.stderr.contains(message) && run.stdout.is_empty(),
+            "{arguments}: {}",
+            run.stderr
+        );
+    }
+    let too_large = folder.run("solve --random spd --n 9000000 --backend cpu");
+    assert!(too_large.status == 1 && too_large.stderr.contains("GB of host memory"), "{}", too_large.stderr);
+    Ok(())
+}
+
+fn rules_come_from_the_option_and_the_environment() -> Result<()> {
+    let folder = Folder::with(&[("a.mtx", SAMPLE)]);
+    let potrf_provider = |rules: &str, option: &str| {
+        let result =
+            folder.run_with_rules(rules, &format!("solve a.mtx --backend cpu --explain --json{option}")).json(0);
+        result["explain"].as_array().unwrap().iter().find(|choice| choice["routine"] == "potrf").unwrap()["provider"]
+            .clone()
+    };
+    assert_eq!(potrf_provider("", ""), "native");
+    assert_eq!(potrf_provider("potrf:faer", ""), "faer");
+    assert_eq!(potrf_provider("potrf:faer", " --ops default:native"), "native");
+    assert!(folder.run_with_rules("potrf", "solve a.mtx").stderr.contains("TILEBLAS_OPS"));
+    Ok(())
+}
+
+fn info_lists_every_backend() -> Result<()> {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.run("info").stdout, tileblas::info().to_string());
+    let info = folder.run("info --json").json(0);
+    assert!(info["backends"][0]["available"] == true && info["backends"][3]["missing"].is_string(), "{info}");
+    Ok(())
+}

@@ -40,7 +40,8 @@ fn shared_pool(threads: usize) -> Result<Arc<ThreadPool>> {
         return Ok(pool);
     }
     let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("tileblas-{index}"));
-    let pool = Arc::new(builder.build().map_err(|why| Error::unavailable(format!("a pool of {threads} threads"), why))?);
+    let pool =
+        Arc::new(builder.build().map_err(|why| Error::unavailable(format!("a pool of {threads} threads"), why))?);
     pools.push(Arc::downgrade(&pool));
     Ok(pool)
 }
@@ -67,7 +68,9 @@ fn advise_huge_pages(start: *mut u8, bytes: usize) {
     let skipped = start.align_offset(HUGE_PAGE);
     if bytes >= 2 * HUGE_PAGE {
         // SAFETY: the range lies in the allocation, and the advice does not change its contents. It may be refused.
-        unsafe { libc::madvise(start.add(skipped).cast(), (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+        unsafe {
+            libc::madvise(start.add(skipped).cast(), (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE)
+        };
     }
 }
 
@@ -93,7 +96,9 @@ unsafe impl Device for Cpu {
             None => Ok(CpuQueue { pool: None, threads: rayon::current_num_threads() }),
             Some(1) => Ok(CpuQueue { pool: None, threads: 1 }),
             Some(threads @ 2..=MAX_THREADS) => Ok(CpuQueue { pool: Some(shared_pool(threads)?), threads }),
-            Some(threads) => Err(Error::invalid("context", "threads", format!("{threads} is not in 1..={MAX_THREADS}"))),
+            Some(threads) => {
+                Err(Error::invalid("context", "threads", format!("{threads} is not in 1..={MAX_THREADS}")))
+            }
         }
     }
 

@@ -9,9 +9,10 @@ use crate::{COMPOSED, Provider, RoutineSet};
 
 static FAER: Provider<Cpu> = Provider::new("faer", &[RoutineSet::of(&Faer)], || Ok("0.24".to_owned()));
 
-static NATIVE: Provider<Cpu> = Provider::new("native", &[RoutineSet::of(&HostKernels), RoutineSet::of(&COMPOSED)], || {
-    Ok(env!("CARGO_PKG_VERSION").to_owned())
-});
+static NATIVE: Provider<Cpu> =
+    Provider::new("native", &[RoutineSet::of(&HostKernels), RoutineSet::of(&COMPOSED)], || {
+        Ok(env!("CARGO_PKG_VERSION").to_owned())
+    });
 
 impl Backend for Cpu {
     const MAX_DIMENSION: usize = usize::MAX;

@@ -69,7 +69,9 @@ fn choose_and_run<T: Scalar, B: Backend>(
 fn nobody_can<B: Backend>(call: &Call, declined: &[(&'static str, &'static str)]) -> Error {
     let explain = |&(name, why): &(&str, &str)| {
         let provider = B::providers().iter().find(|provider| provider.name == name);
-        provider.and_then(|provider| provider.version().err()).map_or(format!("{name} {why}"), |error| error.to_string())
+        provider
+            .and_then(|provider| provider.version().err())
+            .map_or(format!("{name} {why}"), |error| error.to_string())
     };
     let reasons: Vec<_> = declined.iter().map(explain).collect();
     Error::unavailable(format!("{} for {} on {}", call.routine, call.dtype, B::NAME), reasons.join("; "))

@@ -73,7 +73,10 @@ impl<B: Backend> Policy<B> {
     }
 
     pub(super) fn providers_for(&self, routine: Routine) -> impl Iterator<Item = &'static Provider<B>> {
-        self.rules.iter().filter(move |rule| rule.routine.is_none_or(|named| named == routine)).map(|rule| rule.provider)
+        self.rules
+            .iter()
+            .filter(move |rule| rule.routine.is_none_or(|named| named == routine))
+            .map(|rule| rule.provider)
     }
 
     pub fn install(self, ctx: &ExecutionContext<B>) {

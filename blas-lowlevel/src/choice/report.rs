@@ -90,13 +90,26 @@ impl Log {
     }
 
     #[cold]
-    pub fn record(&self, call: &Call, provider: &'static str, reason: Reason, declined: &[(&'static str, &'static str)]) {
+    pub fn record(
+        &self,
+        call: &Call,
+        provider: &'static str,
+        reason: Reason,
+        declined: &[(&'static str, &'static str)],
+    ) {
         let &Call { routine, dtype, shape, .. } = call;
         for log in std::iter::successors(Some(self), |log| log.outer.as_deref()) {
             let mut choices = log.choices.lock().unwrap_or_else(PoisonError::into_inner);
-            let choice = choices.entry((routine, dtype.name(), provider, reason, declined.to_vec())).or_insert_with(|| {
-                Choice { routine, dtype, provider, reason, declined: declined.to_vec(), calls: 0, largest: shape }
-            });
+            let choice =
+                choices.entry((routine, dtype.name(), provider, reason, declined.to_vec())).or_insert_with(|| Choice {
+                    routine,
+                    dtype,
+                    provider,
+                    reason,
+                    declined: declined.to_vec(),
+                    calls: 0,
+                    largest: shape,
+                });
             choice.calls += 1;
             choice.largest = std::cmp::max_by_key(choice.largest, shape, |&(rows, cols)| (rows * cols, rows));
         }

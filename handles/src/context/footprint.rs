@@ -89,7 +89,8 @@ impl<B: Device> Footprint<B> {
 
     pub fn wait_for_clashes(&mut self, usage: &Usage<B>, area: Area, writes: bool, queue: &B::Queue) -> Result<()> {
         let touch = Touch::new(usage, area, writes);
-        let clashes = |touches: &Touches| touches.len() > MOST_TOUCHES || touches.iter().any(|t| t.clashes_with(&touch));
+        let clashes =
+            |touches: &Touches| touches.len() > MOST_TOUCHES || touches.iter().any(|t| t.clashes_with(&touch));
         while let Some(index) = self.beside.iter().position(|(_, touches)| clashes(touches)) {
             self.beside[index].0.precede(queue)?;
             self.beside.swap_remove(index);

@@ -40,8 +40,10 @@ fn device_count() -> Result<usize> {
     DRIVER.load()?;
     let mut count = 0;
     // SAFETY: the driver is loaded, and gets a valid output.
-    unsafe { sys::cuInit(0).check("cuInit").and_then(|()| sys::cuDeviceGetCount(&mut count).check("cuDeviceGetCount")) }
-        .map_err(|why| Error::unavailable("cuda", why))?;
+    unsafe {
+        sys::cuInit(0).check("cuInit").and_then(|()| sys::cuDeviceGetCount(&mut count).check("cuDeviceGetCount"))
+    }
+    .map_err(|why| Error::unavailable("cuda", why))?;
     Ok(count as usize)
 }
 

@@ -9,8 +9,8 @@ mod usage;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use buffer::{Allocation, padded_layout};
 pub use buffer::Buffer;
+pub(crate) use buffer::{Allocation, padded_layout};
 pub(crate) use lane::Lane;
 pub use pointer::{Ptr, PtrMut};
 pub(crate) use stack::{Block, Mark, Stack};

@@ -41,10 +41,7 @@ fn factor_left_looking<T: Scalar, B: Backend>(
         let done = done.shared();
         let [_, previous] = done.split(j.saturating_sub(nb));
 
-        ctx.join(
-            |ctx| update_and_factor(current, previous, ctx),
-            |ctx| update(next.below(nb), done.below(nb), ctx),
-        )?;
+        ctx.join(|ctx| update_and_factor(current, previous, ctx), |ctx| update(next.below(nb), done.below(nb), ctx))?;
         if ctx.has_failed() {
             break;
         }
@@ -69,9 +66,6 @@ fn update_and_factor<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
     let ([l1, l2], [mut a1, mut a2]) = (l.split_rows(a.width()), a.split_at_diagonal());
-    ctx.join(
-        |ctx| a1.subtract_square(l1, ctx).and_then(|()| a1.factor(ctx)),
-        |ctx| a2.subtract_product(l2, l1, ctx),
-    )?;
+    ctx.join(|ctx| a1.subtract_square(l1, ctx).and_then(|()| a1.factor(ctx)), |ctx| a2.subtract_product(l2, l1, ctx))?;
     a2.divide_by_adjoint(a1.shared(), ctx)
 }

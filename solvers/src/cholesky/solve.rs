@@ -16,7 +16,8 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> Cholesky<T, B, M> {
     pub fn solve_in_place(&self, b: &mut impl AsTileMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
         self.check_rows(b)?;
         let ops = if self.uplo == Uplo::Lower { [Op::NoTrans, Op::ConjTrans] } else { [Op::ConjTrans, Op::NoTrans] };
-        ops.into_iter().try_for_each(|op| tile::trsm(Side::Left, self.uplo, op, Diag::NonUnit, T::one(), &self.factor, b, ctx))
+        ops.into_iter()
+            .try_for_each(|op| tile::trsm(Side::Left, self.uplo, op, Diag::NonUnit, T::one(), &self.factor, b, ctx))
     }
 
     fn check_rows(&self, b: &impl AsTile<T, B>) -> Result<()> {

@@ -68,7 +68,8 @@ impl<'a> Fields<'a> {
     /// One with Fortran's `D` before the exponent, or one that is not finite.
     fn unusual_number(&mut self, what: &str) -> Result<f64, Fault> {
         let word = self.word(what)?;
-        let text: Vec<u8> = word.iter().map(|&byte| if byte.eq_ignore_ascii_case(&b'd') { b'e' } else { byte }).collect();
+        let text: Vec<u8> =
+            word.iter().map(|&byte| if byte.eq_ignore_ascii_case(&b'd') { b'e' } else { byte }).collect();
         match fast_float2::parse::<f64, _>(text) {
             Ok(value) if value.is_finite() || !word.iter().any(u8::is_ascii_digit) => Ok(value),
             Ok(_) => Err(Fault::new(format!("the {what} {} is too large for f64", quoted(word)))),

@@ -52,10 +52,12 @@ pub struct Header {
 
 fn keyword<V: Copy>(fields: &mut Fields, what: &str, choices: &[(&str, V)]) -> Result<V, Fault> {
     let word = fields.word(what)?;
-    choices.iter().find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes())).map(|&(_, value)| value).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-        Fault::new(format!("the {what} is {}, and must be one of: {}", quoted(word), names.join(", ")))
-    })
+    choices.iter().find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes())).map(|&(_, value)| value).ok_or_else(
+        || {
+            let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+            Fault::new(format!("the {what} is {}, and must be one of: {}", quoted(word), names.join(", ")))
+        },
+    )
 }
 
 impl Header {
@@ -76,17 +78,25 @@ impl Header {
         keyword(words, "object", &[("matrix", ())])?;
         let is_coordinate = keyword(words, "format", &[("coordinate", true), ("array", false)])?;
         use Field::{Complex, Pattern, Real};
-        let fields =
-            [("real", Real), ("double", Real), ("integer", Real), ("unsigned-integer", Real), ("complex", Complex), ("pattern", Pattern)];
+        let fields = [
+            ("real", Real),
+            ("double", Real),
+            ("integer", Real),
+            ("unsigned-integer", Real),
+            ("complex", Complex),
+            ("pattern", Pattern),
+        ];
         let field = keyword(words, "field", &fields)?;
         use Symmetry::{General, Hermitian, Skew, Symmetric};
-        let symmetries = [("general", General), ("symmetric", Symmetric), ("skew-symmetric", Skew), ("hermitian", Hermitian)];
+        let symmetries =
+            [("general", General), ("symmetric", Symmetric), ("skew-symmetric", Skew), ("hermitian", Hermitian)];
         let symmetry = keyword(words, "symmetry", &symmetries)?;
         if field == Pattern && !is_coordinate {
             return Err(Fault::new("an array file holds values, so its field cannot be `pattern`"));
         }
 
-        let mut sizes = Fields::new(lines.next_content()?.ok_or_else(|| Fault::new("the file ends before its size line"))?);
+        let mut sizes =
+            Fields::new(lines.next_content()?.ok_or_else(|| Fault::new("the file ends before its size line"))?);
         let (rows, cols) = (sizes.count("number of rows")?, sizes.count("number of columns")?);
         if symmetry != General && rows != cols {
             return Err(Fault::new(format!("the banner declares a symmetry, but {rows}x{cols} is not square")));

@@ -69,7 +69,9 @@ impl Header {
             b"c16" => (Kind::Complex, 16),
             _ => {
                 let descr = quoted(descr.as_bytes());
-                return Err(Fault::new(format!("the type {descr} is not an integer, float or complex of up to 64 bits a part")));
+                return Err(Fault::new(format!(
+                    "the type {descr} is not an integer, float or complex of up to 64 bits a part"
+                )));
             }
         };
         let is_big_endian = descr.starts_with('>') || (cfg!(target_endian = "big") && !descr.starts_with('<'));
@@ -84,7 +86,9 @@ impl Header {
         let shape = match lengths.map_err(|_| unreadable("shape"))?[..] {
             [rows] => (rows, 1),
             [rows, cols] => (rows, cols),
-            ref other => return Err(Fault::new(format!("the array has {} dimensions, and must have 1 or 2", other.len()))),
+            ref other => {
+                return Err(Fault::new(format!("the array has {} dimensions, and must have 1 or 2", other.len())));
+            }
         };
         Ok(Self { kind, size: size.into(), is_big_endian, is_fortran, shape })
     }

@@ -27,7 +27,8 @@ impl Reader {
             let ((rows, cols), held) = (header.shape, metadata.len().saturating_sub(file.stream_position()?));
             let promised = (rows as u128 * cols as u128).saturating_mul(header.size as u128);
             if promised != u128::from(held) {
-                let cause = format!("the header promises {promised} bytes of data for {rows}x{cols}; the file has {held}");
+                let cause =
+                    format!("the header promises {promised} bytes of data for {rows}x{cols}; the file has {held}");
                 return Err(Fault::new(cause));
             }
         }
@@ -57,7 +58,11 @@ impl Reader {
             let (rows, cols) = block.shape();
             values.resize(rows * cols, T::zero());
             self.read_values(&mut bytes, &mut values)?;
-            let source = if is_fortran { HostRef::col_major(rows, cols, &values) } else { HostRef::row_major(rows, cols, &values) };
+            let source = if is_fortran {
+                HostRef::col_major(rows, cols, &values)
+            } else {
+                HostRef::row_major(rows, cols, &values)
+            };
             source.and_then(|source| block.upload(source, ctx)).map_err(|error| Fault::new(error.to_string()))?;
         }
         Ok(())
@@ -94,7 +99,11 @@ impl Reader {
 /// Writes version 1, in Fortran order and this machine's byte order.
 pub fn write<T: Scalar>(matrix: TileRef<T, Cpu>, out: &mut dyn Write) -> std::io::Result<()> {
     let (order, kind) = (if cfg!(target_endian = "big") { '>' } else { '<' }, if T::IS_COMPLEX { 'c' } else { 'f' });
-    let header = format!("{{'descr': '{order}{kind}{}', 'fortran_order': True, 'shape': {:?}, }}", size_of::<T>(), matrix.shape());
+    let header = format!(
+        "{{'descr': '{order}{kind}{}', 'fortran_order': True, 'shape': {:?}, }}",
+        size_of::<T>(),
+        matrix.shape()
+    );
     // The data starts on a multiple of 64 bytes, after the magic string, the version, the length and a newline.
     let prefix = MAGIC.len() + 4;
     let len = (prefix + header.len() + 1).next_multiple_of(64) - prefix;

@@ -60,7 +60,8 @@ impl<T: Vectorized> WithSimd for Solve<'_, T> {
         for top in (0..count).step_by(strip::height::<T, S>()) {
             let mut rows = self.sides.rb_mut().subrows_mut(top, strip::height::<T, S>().min(count - top));
             for (j, slot) in storage.iter_mut().enumerate() {
-                let column = slot.write(if j < n { strip::load::<T, S>(rows.rb().col(j), 0) } else { Zeroable::zeroed() });
+                let column =
+                    slot.write(if j < n { strip::load::<T, S>(rows.rb().col(j), 0) } else { Zeroable::zeroed() });
                 if self.alpha != T::one() {
                     strip::scale::<T, S>(simd, column, self.alpha);
                 }

@@ -91,5 +91,8 @@ fn repeat_first_column<T: Scalar, B: Backend>(mut a: ViewMut<T, B>, ctx: &Execut
 
 /// The steps from one item to `len`: how many there are, and how many to add.
 fn doublings(len: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..usize::BITS).map(|power| 1 << power).take_while(move |&done| done < len).map(move |done| (done, done.min(len - done)))
+    (0..usize::BITS)
+        .map(|power| 1 << power)
+        .take_while(move |&done| done < len)
+        .map(move |done| (done, done.min(len - done)))
 }

@@ -17,7 +17,8 @@ pub fn solve_in_halves<T: Scalar, B: Backend>(
     let [a11, coupling, a22] = uplo.split(a, k);
     let [b1, b2] = if side == Side::Left { b.split_rows(k) } else { b.split_cols(k) };
     let is_forward = (uplo.after(op) == Uplo::Lower) == (side == Side::Left);
-    let ((a_first, mut first), (a_last, mut last)) = if is_forward { ((a11, b1), (a22, b2)) } else { ((a22, b2), (a11, b1)) };
+    let ((a_first, mut first), (a_last, mut last)) =
+        if is_forward { ((a11, b1), (a22, b2)) } else { ((a22, b2), (a11, b1)) };
 
     views::trsm(side, uplo, op, diag, alpha, a_first, first.reborrow(), ctx)?;
     match side {

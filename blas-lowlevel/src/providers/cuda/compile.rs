@@ -77,9 +77,11 @@ pub fn compile(source: &str, dtype: DType, (major, minor): (u32, u32)) -> Result
     let mut program = null_mut();
     // SAFETY: the library is loaded, the strings outlive the program, and each output has the size that NVRTC gave.
     unsafe {
-        sys::nvrtcCreateProgram(&mut program, source.as_ptr(), null(), 0, null(), null()).check("nvrtcCreateProgram")?;
+        sys::nvrtcCreateProgram(&mut program, source.as_ptr(), null(), 0, null(), null())
+            .check("nvrtcCreateProgram")?;
         let program = scopeguard::guard(program, |mut program| _ = sys::nvrtcDestroyProgram(&mut program));
-        let fetch = |size_of: unsafe fn(_, *mut usize) -> sys::nvrtcResult, get: unsafe fn(_, *mut c_char) -> sys::nvrtcResult| {
+        let fetch = |size_of: unsafe fn(_, *mut usize) -> sys::nvrtcResult,
+                     get: unsafe fn(_, *mut c_char) -> sys::nvrtcResult| {
             let mut size = 0;
             size_of(*program, &mut size).check("nvrtcGetSize")?;
             let mut bytes = vec![0u8; size];

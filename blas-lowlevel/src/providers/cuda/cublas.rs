@@ -13,7 +13,9 @@ pub(crate) struct Cublas;
 pub(crate) fn version() -> Result<String> {
     CUBLAS.load()?;
     let mut parts = [0; 3];
-    for (part, property) in parts.iter_mut().zip([Property::MAJOR_VERSION, Property::MINOR_VERSION, Property::PATCH_LEVEL]) {
+    for (part, property) in
+        parts.iter_mut().zip([Property::MAJOR_VERSION, Property::MINOR_VERSION, Property::PATCH_LEVEL])
+    {
         // SAFETY: the library is loaded, and the output is valid.
         unsafe { cublasGetProperty(property, part).check("cublasGetProperty")? };
     }
@@ -35,7 +37,12 @@ mod sys {
             names!($name, $name)
         };
         ($real:literal, $complex:literal) => {
-            [concat!("cublasS", $real), concat!("cublasD", $real), concat!("cublasC", $complex), concat!("cublasZ", $complex)]
+            [
+                concat!("cublasS", $real),
+                concat!("cublasD", $real),
+                concat!("cublasC", $complex),
+                concat!("cublasZ", $complex),
+            ]
         };
     }
 

@@ -15,7 +15,9 @@ pub(crate) struct Cusolver;
 pub(crate) fn version() -> Result<String> {
     CUSOLVER.load()?;
     let mut parts = [0; 3];
-    for (part, property) in parts.iter_mut().zip([Property::MAJOR_VERSION, Property::MINOR_VERSION, Property::PATCH_LEVEL]) {
+    for (part, property) in
+        parts.iter_mut().zip([Property::MAJOR_VERSION, Property::MINOR_VERSION, Property::PATCH_LEVEL])
+    {
         // SAFETY: the library is loaded, and the output is valid.
         unsafe { cusolverGetProperty(property, part).check("cusolverGetProperty")? };
     }
@@ -72,7 +74,9 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
         let (params, uplo, kind) = (ctx.queue().cusolver()?.1, uplo.code(), data_type::<T>());
         let (n, (first, lda)) = (a.rows() as i64, raw(&a));
         let (mut device_bytes, mut host_bytes) = (0, 0);
-        unsafe { sys::potrf_size(ctx, params, uplo, n, kind, first, lda.into(), kind, &mut device_bytes, &mut host_bytes)? };
+        unsafe {
+            sys::potrf_size(ctx, params, uplo, n, kind, first, lda.into(), kind, &mut device_bytes, &mut host_bytes)?
+        };
         let mut host = vec![0u8; host_bytes];
 
         // cuSOLVER lets an infinite pivot pass. A kernel folds that into `info`; without one the diagonal comes back.
@@ -82,8 +86,24 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
             let info = status.cast::<c_int>().raw();
             ctx.workspace::<u8, _>(device_bytes, 1, |work| {
                 let (work, host_work) = (raw(&work).0, host.as_mut_ptr());
-                unsafe { sys::potrf(ctx, params, uplo, n, kind, first, lda.into(), kind, work, device_bytes, host_work, host_bytes, info) }
-                    .map_err(Refusal::into_error)
+                unsafe {
+                    sys::potrf(
+                        ctx,
+                        params,
+                        uplo,
+                        n,
+                        kind,
+                        first,
+                        lda.into(),
+                        kind,
+                        work,
+                        device_bytes,
+                        host_work,
+                        host_bytes,
+                        info,
+                    )
+                }
+                .map_err(Refusal::into_error)
             })?;
             if host_bytes > 0 {
                 Cuda::synchronize(ctx.queue())?;

@@ -98,7 +98,9 @@ impl Function {
             arguments.iter().map(|&argument| std::ptr::from_ref(argument).cast_mut().cast()).collect();
         let stream = ctx.queue().stream()?;
         // SAFETY: the caller's promise. The driver copies the arguments before it returns.
-        unsafe { sys::cuLaunchKernel(self.0, x, y, 1, threads_x, threads_y, 1, 0, stream, arguments.as_mut_ptr(), null_mut()) }
-            .check("cuLaunchKernel")
+        unsafe {
+            sys::cuLaunchKernel(self.0, x, y, 1, threads_x, threads_y, 1, 0, stream, arguments.as_mut_ptr(), null_mut())
+        }
+        .check("cuLaunchKernel")
     }
 }

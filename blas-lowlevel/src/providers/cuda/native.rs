@@ -84,7 +84,14 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         add(part, Op::NoTrans, T::one(), raw(&a), T::zero(), b, ctx)
     }
 
-    fn laset(&self, part: Part, off_diagonal: T, diagonal: T, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn laset(
+        &self,
+        part: Part,
+        off_diagonal: T,
+        diagonal: T,
+        a: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
         let kernel = kernels::SET.load::<T>(ctx)?;
         let (grid, part, m, n, (a, lda)) = (squares(a.shape()), part as c_int, int(a.rows()), int(a.cols()), raw(&a));
         // SAFETY: these are the kernel's parameters, and it stays inside `m` by `n`.

@@ -59,7 +59,8 @@ pub fn add<T: Scalar>(part: Part, alpha: T, (a, conj): Factor<'_, T>, beta: T, b
                     let wanted = part.rows_in_column(first + j, rows);
                     let wanted = wanted.start.max(top)..wanted.end.min(top + SQUARE);
                     if !wanted.is_empty() {
-                        let pairs = block.rb_mut().get_mut(wanted.clone(), j).iter_mut().zip(a.get(wanted, first + j).iter());
+                        let pairs =
+                            block.rb_mut().get_mut(wanted.clone(), j).iter_mut().zip(a.get(wanted, first + j).iter());
                         pairs.for_each(|(to, &from)| *to = combine(from, *to));
                     }
                 }

@@ -58,7 +58,14 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         Ok(())
     }
 
-    fn laset(&self, part: Part, off_diagonal: T, diagonal: T, mut a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+    fn laset(
+        &self,
+        part: Part,
+        off_diagonal: T,
+        diagonal: T,
+        mut a: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
         let team = team_for(&a, ctx);
         for_columns(part, matrix_mut(a.reborrow()), team, |column, _, _| column.fill(off_diagonal));
         (0..a.rows().min(a.cols())).for_each(|i| a[(i, i)] = diagonal);

@@ -1,0 +1,60 @@
+//! Prints outcomes.
+
+use std::sync::Once;
+
+use serde_json::{Map, json};
+use tileblas::DType;
+
+use crate::case::Work;
+use crate::measure::Outcome;
+
+pub struct Label {
+    pub routine: &'static str,
+    pub backend: &'static str,
+    pub dtype: DType,
+    pub n: usize,
+    pub tile: Option<usize>,
+}
+
+pub fn print_json(label: &Label, outcome: &Outcome) {
+    let best = outcome.peers.first();
+    let peers: Map<_, _> = outcome.peers.iter().map(|(name, seconds)| (name.clone(), json!(1e3 * seconds))).collect();
+    let line = json!({
+        "routine": label.routine,
+        "backend": label.backend,
+        "dtype": label.dtype.name(),
+        "n": label.n,
+        "ms": 1e3 * outcome.seconds,
+        "peer": best.map(|(name, _)| name),
+        "peer_ms": best.map(|(_, seconds)| 1e3 * seconds),
+        "ratio": best.map(|(_, seconds)| seconds / outcome.seconds),
+        "error": outcome.error,
+        "forced_tile": label.tile,
+        "forwarded_to": outcome.forwarded_to,
+        "peers_ms": peers,
+    });
+    println!("{line}");
+}
+
+pub fn print_row(label: &Label, outcome: &Outcome) {
+    static HEADING: Once = Once::new();
+    HEADING.call_once(|| {
+        println!(
+            "{:<16} dtype {:>6} {:>11} {:>16}  {:<20} {:>11} ratio   error",
+            "routine", "n", "ms", "rate", "best peer", "peer ms"
+        );
+    });
+    let Label { routine, dtype, n, tile, .. } = label;
+    let (amount, unit) = match outcome.work {
+        Work::Flops(flops) => (flops, "GFLOP/s"),
+    };
+    let (peer, peer_seconds) = outcome.peers.first().map_or(("none", f64::NAN), |(name, seconds)| (name, *seconds));
+    let (ms, peer_ms, rate) = (1e3 * outcome.seconds, 1e3 * peer_seconds, amount / outcome.seconds / 1e9);
+    let (ratio, error) = (peer_ms / ms, outcome.error);
+    print!(
+        "{routine:<16} {dtype:<5} {n:>6} {ms:>11.6} {rate:>8.1} {unit:<7}  {peer:<20} {peer_ms:>11.6} {ratio:>5.2} {error:>7.0e}"
+    );
+    let notes =
+        [tile.map(|tile| format!("  tile {tile}")), outcome.forwarded_to.map(|name| format!("  ({name}'s own call)"))];
+    println!("{}", notes.into_iter().flatten().collect::<String>());
+}
