@@ -1,5 +1,7 @@
 //! One problem, with our way and the peers' ways of solving it.
 
+use std::time::Duration;
+
 use tileblas::prelude::*;
 
 /// The operands that every contender works on. They stay at their addresses.
@@ -19,11 +21,19 @@ pub struct Peer {
     pub wait: Box<dyn Fn()>,
     /// Sets the library up before a turn.
     pub begin_turn: Box<dyn Fn()>,
+    /// How long its threads keep spinning after a turn.
+    pub lingers: Duration,
 }
 
 impl Peer {
     pub fn new(name: impl Into<String>, run: impl FnMut() + 'static) -> Self {
-        Self { name: name.into(), run: Box::new(run), wait: Box::new(|| ()), begin_turn: Box::new(|| ()) }
+        Self {
+            name: name.into(),
+            run: Box::new(run),
+            wait: Box::new(|| ()),
+            begin_turn: Box::new(|| ()),
+            lingers: Duration::ZERO,
+        }
     }
 }
 

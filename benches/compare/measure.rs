@@ -6,10 +6,7 @@ use tileblas::prelude::*;
 
 use crate::case::{Case, Work};
 
-const TURNS: u32 = 5;
-
-/// Long enough for the last contender's threads to stop spinning: OpenBLAS's spin for about 0.1 s.
-const PAUSE_ON_THE_HOST: Duration = Duration::from_millis(130);
+const TURNS: u32 = 15;
 
 /// Calls that need no reset are timed in batches of about this length.
 const BATCH: Duration = Duration::from_micros(500);
@@ -60,6 +57,7 @@ pub fn compare<T: Scalar, B: Backend>(
             return Err(Error::Device { call: "the check", status: format!("{name} has an error of {error:e}") });
         }
         errors.push(error);
+        peer.inspect(|&index| std::thread::sleep(case.peers[index].lingers));
     }
     let (once, report) = ctx.explain(|ctx| time(case, None, 1, ctx));
     let forwarded_to = match report.choices() {
@@ -70,12 +68,10 @@ pub fn compare<T: Scalar, B: Backend>(
     let calls = if case.originals.is_empty() { (BATCH.as_secs_f64() / once).clamp(1.0, 1000.0) as u32 } else { 1 };
 
     let mut samples = vec![Vec::new(); contenders.len()];
-    for _ in 0..TURNS {
+    // A slow call gets fewer turns, but enough for a median.
+    for _ in 0..((least.as_secs_f64() / once) as u32).clamp(5, TURNS) {
         for (&peer, samples) in contenders.iter().zip(&mut samples) {
             peer.inspect(|&index| (case.peers[index].begin_turn)());
-            if !B::QUEUED {
-                std::thread::sleep(PAUSE_ON_THE_HOST);
-            }
             let start = Instant::now();
             loop {
                 samples.push(time(case, peer, calls, ctx)?.as_secs_f64() / f64::from(calls));
@@ -83,6 +79,7 @@ pub fn compare<T: Scalar, B: Backend>(
                     break;
                 }
             }
+            peer.inspect(|&index| std::thread::sleep(case.peers[index].lingers));
         }
     }
     let mut medians = samples.into_iter().map(|mut samples| {

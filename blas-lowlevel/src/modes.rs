@@ -82,15 +82,6 @@ pub enum Part {
 }
 
 impl Part {
-    /// The part in which a transposition puts this one.
-    pub fn transposed(self) -> Self {
-        match self {
-            Self::Full => Self::Full,
-            Self::Lower => Self::Upper,
-            Self::Upper => Self::Lower,
-        }
-    }
-
     /// The rows that this part has in column `j` of a matrix with `rows` rows.
     pub fn rows_in_column(self, j: usize, rows: usize) -> Range<usize> {
         match self {

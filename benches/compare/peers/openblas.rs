@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use libloading::Library;
 use tileblas::prelude::*;
@@ -54,6 +55,7 @@ impl Peers for Cpu {
             let call = fortran_words(args).bind(library, &format!("{}{name}_", prefix::<T>()))?;
             Ok(Peer {
                 begin_turn: Box::new(move || set_threads(threads as c_int)),
+                lingers: Duration::from_millis(if threads > 1 { 130 } else { 0 }),
                 ..Peer::new(label, move || _ = call.call())
             })
         };

@@ -4,12 +4,14 @@
 //! tileblas. Callers reach them through a table of function pointers.
 
 mod faer_calls;
+mod region;
 mod simd;
 
 pub use faer;
 use faer::{Accum, Conj, MatMut, MatRef};
 use num_complex::{Complex32, Complex64};
-pub use simd::{LEAF_ORDER, cholesky_scratch_len, packed_triangle_len};
+pub use region::{Region, Target};
+pub use simd::{BLOCK_HEIGHT_BYTES, LEAF_ORDER, STRIP_BYTES, WIDTH, cholesky_scratch_len, packed_triangle_len};
 
 /// A matrix that may be read conjugated.
 pub type Factor<'a, T> = (MatRef<'a, T>, Conj);
@@ -17,10 +19,15 @@ pub type Factor<'a, T> = (MatRef<'a, T>, Conj);
 /// The kernels for one scalar. Shapes must agree, or they panic.
 #[allow(clippy::type_complexity)]
 pub struct Kernels<T> {
-    /// `c (+)= alpha·a·b`.
-    pub product: fn(c: MatMut<'_, T>, Accum, a: Factor<'_, T>, b: Factor<'_, T>, alpha: T),
-    /// The same, on the lower triangle of `c` alone.
-    pub lower_product: fn(c: MatMut<'_, T>, Accum, a: Factor<'_, T>, b: Factor<'_, T>, alpha: T),
+    /// faer's `c (+)= alpha·a·b`.
+    pub faer_product: fn(c: MatMut<'_, T>, Accum, a: Factor<'_, T>, b: Factor<'_, T>, alpha: T),
+    /// Packs `alpha·b`, which is k by n, as panels of [`WIDTH`] columns: `k·WIDTH` values for each.
+    pub pack_right: fn(b: Factor<'_, T>, alpha: T, packed: &mut [T]),
+    /// Our own product of `a` and a packed `b`. It is fastest if a column of `a` has up to [`BLOCK_HEIGHT_BYTES`], in
+    /// multiples of [`STRIP_BYTES`].
+    pub product: fn(c: Target<'_, T>, a: Factor<'_, T>, packed_b: &[T], scratch: &mut [T]),
+    /// The values of scratch that it needs if `a` is `m` by `k`: a multiple of [`STRIP_BYTES`].
+    pub product_scratch_len: fn(m: usize, k: usize) -> usize,
     /// `b ← l⁻¹·b` for a lower triangular `l`, whose diagonal is taken as ones if `unit`.
     pub solve_lower: fn(l: Factor<'_, T>, unit: bool, b: MatMut<'_, T>),
     /// faer's Cholesky factorization of the lower triangle. It overwrites the upper one too, needs `n` values of
@@ -37,8 +44,10 @@ pub struct Kernels<T> {
 
 impl<T: simd::Vectorized> Kernels<T> {
     const ALL: Self = Self {
-        product: faer_calls::product,
-        lower_product: faer_calls::lower_product,
+        faer_product: faer_calls::product,
+        pack_right: simd::pack_right,
+        product: simd::product,
+        product_scratch_len: simd::product_scratch_len::<T>,
         solve_lower: faer_calls::solve_lower,
         faer_cholesky: faer_calls::cholesky,
         pack_lower: simd::pack_lower,

@@ -14,6 +14,14 @@ static NATIVE: Provider<Cpu> =
         Ok(env!("CARGO_PKG_VERSION").to_owned())
     });
 
+/// Our product is tuned for AVX2. faer has kernels for wider vectors and for other processors.
+fn has_tuned_product() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2") && !is_x86_feature_detected!("avx512f");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 impl Backend for Cpu {
     const MAX_DIMENSION: usize = usize::MAX;
 
@@ -27,7 +35,9 @@ impl Backend for Cpu {
     fn preferred(call: &Call) -> Option<&'static Provider<Self>> {
         let (rows, cols) = call.shape;
         match call.routine {
-            Routine::Gemm | Routine::Syrk | Routine::Herk => None,
+            // Packing pays only when each packed value is used several times.
+            Routine::Gemm | Routine::Syrk | Routine::Herk if rows.min(cols) < 24 || call.depth < 8 => None,
+            Routine::Gemm | Routine::Syrk | Routine::Herk if !has_tuned_product() => None,
             // The native leaf packs the triangle, which pays only with several right-hand sides.
             Routine::Trsm if rows * cols < 8 * call.depth => None,
             _ => Some(&NATIVE),
@@ -43,8 +53,8 @@ impl Backend for Cpu {
         match n {
             _ if ctx.queue().threads() == 1 => n,
             0..=192 => n,
-            193..=768 => 48,
-            769..=1536 => 96,
+            193..=384 => 48,
+            385..=1536 => 96,
             _ => 240,
         }
     }

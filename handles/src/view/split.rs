@@ -84,13 +84,13 @@ impl<T: Element, B: Device, A: Access> Strided<'_, T, B, A> {
 
     /// Blocks of `height` rows from the top down; the last may be smaller. It panics if `height` is zero.
     #[track_caller]
-    pub fn row_chunks(self, height: usize) -> impl Iterator<Item = Self> {
+    pub fn row_chunks(self, height: usize) -> impl DoubleEndedIterator<Item = Self> {
         (0..self.rows).step_by(height).map(move |top| self.alias().slice(top..top + height.min(self.rows - top), ..))
     }
 
     /// Blocks of `width` columns from left to right; the last may be smaller. It panics if `width` is zero.
     #[track_caller]
-    pub fn col_chunks(self, width: usize) -> impl Iterator<Item = Self> {
+    pub fn col_chunks(self, width: usize) -> impl DoubleEndedIterator<Item = Self> {
         (0..self.cols).step_by(width).map(move |left| self.alias().slice(.., left..left + width.min(self.cols - left)))
     }
 

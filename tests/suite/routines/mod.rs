@@ -25,8 +25,7 @@ pub fn register(suite: &mut Suite) {
 fn expected_providers<B: Backend>(routine: Routine) -> &'static [&'static str] {
     use Routine::*;
     match (B::NAME, routine) {
-        ("cpu", Gemm | Syrk | Herk) => &["faer"],
-        ("cpu", Trsm | Potrf) => &["faer", "native"],
+        ("cpu", Gemm | Syrk | Herk | Trsm | Potrf) => &["faer", "native"],
         ("cuda", Gemm | Syrk | Herk) => &["cublas"],
         ("cuda", Trsm | Lascl | Geadd) => &["cublas", "native"],
         ("cuda", Potrf) => &["cusolver", "native"],

@@ -2,8 +2,7 @@
 
 use faer::dyn_stack::MemStack;
 use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place};
-use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
-use faer::linalg::matmul::{matmul_with_conj, triangular};
+use faer::linalg::matmul::matmul_with_conj;
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place_with_conj, solve_unit_lower_triangular_in_place_with_conj,
 };
@@ -14,11 +13,6 @@ use crate::simd::Vectorized;
 
 pub fn product<T: Vectorized>(c: MatMut<'_, T>, accum: Accum, a: Factor<'_, T>, b: Factor<'_, T>, alpha: T) {
     matmul_with_conj(c, accum, a.0, a.1, b.0, b.1, alpha, Par::Seq);
-}
-
-pub fn lower_product<T: Vectorized>(c: MatMut<'_, T>, accum: Accum, a: Factor<'_, T>, b: Factor<'_, T>, alpha: T) {
-    let (lower, full) = (TriangularLower, Rectangular);
-    triangular::matmul_with_conj(c, lower, accum, a.0, full, a.1, b.0, full, b.1, alpha, Par::Seq);
 }
 
 pub fn solve_lower<T: Vectorized>((l, conj): Factor<'_, T>, unit: bool, b: MatMut<'_, T>) {

@@ -5,7 +5,7 @@ use faer::MatMut;
 use faer::reborrow::{Reborrow, ReborrowMut};
 use pulp::{Arch, Simd, WithSimd};
 
-use super::strip::{self, Column, Corner};
+use super::strip::{self, Column, Corner, for_each_column};
 use super::{VECTORS, Vectorized, WIDTH};
 
 /// The values of scratch that a triangle of order `n` needs, with vectors of up to 16 values.
@@ -37,6 +37,12 @@ impl<T: Vectorized, S: Simd> Strips<'_, T, S> {
         &mut strip::entries::<T, S>(&mut self.columns[i / Self::HEIGHT * self.order + j])[i % Self::HEIGHT]
     }
 
+    /// A slice that has the first `len` entries of row `i`, `HEIGHT` apart.
+    #[inline(always)]
+    fn row(&self, i: usize, len: usize) -> &[T] {
+        &bytemuck::cast_slice(&self.columns[i / Self::HEIGHT * self.order..])[i % Self::HEIGHT..][..len * Self::HEIGHT]
+    }
+
     /// The strips from the one that holds row `i` down.
     #[inline(always)]
     fn strips_from(&mut self, i: usize) -> std::slice::ChunksExactMut<'_, Column<T, S>> {
@@ -56,24 +62,25 @@ impl<T: Vectorized> WithSimd for Cholesky<'_, T> {
         let weights = weights.as_chunks_mut::<WIDTH>().0;
         let columns = bytemuck::cast_slice_mut(&mut scratch[..order.next_multiple_of(height) * order]);
         let mut l = Strips::<T, S> { columns, order };
-        // The rows of `a`, on or under the diagonal, that column `j` has in the strip that starts at row `top`.
-        let rows = |top: usize, j: usize| top.max(j)..n.min(top + height);
 
         for (top, columns) in (0..).step_by(height).zip(l.strips_from(0)) {
-            for (j, column) in columns.iter_mut().enumerate().take((top + height).next_multiple_of(WIDTH)) {
-                *column = match rows(top, j) {
-                    rows if rows.is_empty() => Zeroable::zeroed(),
-                    rows => strip::load::<T, S>(a.rb().get(rows.clone(), j), rows.start - top),
-                };
+            // Left of the diagonal block the strip is a rectangle; a strip of padding has neither.
+            let (start, end) = if top < n { (top, n.min(top + height)) } else { (0, 0) };
+            strip::load::<T, S>(
+                a.rb().get(start..end, ..start),
+                #[inline(always)]
+                |j, column| columns[j] = column,
+            );
+            columns[start..order.min((top + height).next_multiple_of(WIDTH))].fill(Zeroable::zeroed());
+            for (j, column) in (start..end).zip(&mut columns[start..]) {
+                let entries = &mut strip::entries::<T, S>(column)[j - top..];
+                entries.iter_mut().zip(a.rb().get(j..end, j).iter()).for_each(|(to, from)| *to = *from);
             }
         }
         for left in (0..n).step_by(WIDTH) {
-            for c in 0..WIDTH {
-                let row = left + c;
-                let columns = &mut l.columns[row / height * order..][..left];
-                for (weights, column) in weights.iter_mut().zip(columns) {
-                    weights[c] = -strip::entries::<T, S>(column)[row % height].conjugate();
-                }
+            let rows: [&[T]; WIDTH] = std::array::from_fn(|c| l.row(left + c, left));
+            for (k, weights) in weights[..left].iter_mut().enumerate() {
+                for_each_column!(c => weights[c] = -rows[c][k * height].conjugate());
             }
             for columns in l.strips_from(left) {
                 let (done, open) = columns.split_at_mut(left);
@@ -90,9 +97,11 @@ impl<T: Vectorized> WithSimd for Cholesky<'_, T> {
             for_lower_entries(|i, j| *l.at(left + i, left + j) = diagonal[i][j]);
         }
         for (top, columns) in (0..n).step_by(height).zip(l.strips_from(0)) {
-            for (j, column) in columns.iter().enumerate().take(n.min(top + height)) {
-                let rows = rows(top, j);
-                strip::store::<T, S>(column, rows.start - top, a.rb_mut().get_mut(rows, j));
+            let end = n.min(top + height);
+            strip::store::<T, S>(columns, a.rb_mut().get_mut(top..end, ..top));
+            for (j, column) in (top..end).zip(&mut columns[top..]) {
+                let entries = &strip::entries::<T, S>(column)[j - top..];
+                a.rb_mut().get_mut(j..end, j).iter_mut().zip(entries).for_each(|(to, from)| *to = *from);
             }
         }
         Ok(())
@@ -101,28 +110,24 @@ impl<T: Vectorized> WithSimd for Cholesky<'_, T> {
 
 #[inline(always)]
 fn for_lower_entries(mut visit: impl FnMut(usize, usize)) {
-    for j in 0..WIDTH {
-        for i in j..WIDTH {
-            visit(i, j);
-        }
-    }
+    for_each_column!(j => for_each_column!(i => if i >= j {
+        visit(i, j);
+    }));
 }
 
 /// Factors a diagonal block, of which rows from `order` on are padding. Returns the corner that solves the rows below.
 #[inline(always)]
 fn factor_block<T: Vectorized>(block: &mut [[T; WIDTH]; WIDTH], order: usize) -> Result<Corner<T>, usize> {
     let mut corner = Corner::<T>::zeroed();
-    for k in 0..WIDTH {
+    for_each_column!(k => {
         (block[k][k], corner[k][k]) = if k < order { block[k][k].pivot_root().ok_or(k)? } else { (T::one(), T::one()) };
-        for i in k + 1..WIDTH {
+        for_each_column!(i => if i > k {
             block[i][k] *= corner[k][k];
             corner[k][i] = -block[i][k].conjugate();
-        }
-        for (i, row) in block.iter_mut().enumerate().skip(k + 1) {
-            for j in k + 1..=i {
-                row[j] += row[k] * corner[k][j];
-            }
-        }
-    }
+            for_each_column!(j => if k < j && j <= i {
+                block[i][j] += block[i][k] * corner[k][j];
+            });
+        });
+    });
     Ok(corner)
 }

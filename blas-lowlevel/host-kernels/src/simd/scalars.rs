@@ -1,15 +1,20 @@
 //! One name for each of pulp's operations, over the four scalars.
 
 use bytemuck::Pod;
+use faer::Conj;
 use faer::traits::ComplexField;
 use num_complex::{Complex32, Complex64, ComplexFloat};
 use num_traits::NumAssign;
 use pulp::Simd;
 
 pub trait Vectorized: ComplexField + Pod + NumAssign + std::ops::Neg<Output = Self> {
+    /// The type of the real and imaginary parts.
+    type Part: Vectorized;
     type Vector<S: Simd>: Pod;
+    const PARTS: usize = size_of::<Self>() / size_of::<Self::Part>();
 
     fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
+    fn plus<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn times<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     /// `a·b + c`
     fn times_plus<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>, c: Self::Vector<S>) -> Self::Vector<S>;
@@ -17,16 +22,34 @@ pub trait Vectorized: ComplexField + Pod + NumAssign + std::ops::Neg<Output = Se
     fn conjugate(self) -> Self;
     /// The square root of the real part and its reciprocal, if that part is positive and finite.
     fn pivot_root(self) -> Option<(Self, Self)>;
+
+    #[inline(always)]
+    fn conjugate_if(self, conj: Conj) -> Self {
+        if conj == Conj::Yes { self.conjugate() } else { self }
+    }
+
+    /// The product with `i`, for a complex number.
+    #[inline(always)]
+    fn times_i(self) -> Self {
+        let mut turned = [self.conjugate()];
+        bytemuck::cast_slice_mut::<Self, Self::Part>(&mut turned).reverse();
+        turned[0]
+    }
 }
 
 macro_rules! vectorized {
-    ($scalar:ty, $vector:ident, $splat:ident, $mul:ident, $mul_add:ident) => {
+    ($scalar:ty, $part:ty, $vector:ident, $splat:ident, $add:ident, $mul:ident, $mul_add:ident) => {
         impl Vectorized for $scalar {
+            type Part = $part;
             type Vector<S: Simd> = S::$vector;
 
             #[inline(always)]
             fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
                 simd.$splat(value)
+            }
+            #[inline(always)]
+            fn plus<S: Simd>(simd: S, a: S::$vector, b: S::$vector) -> S::$vector {
+                simd.$add(a, b)
             }
             #[inline(always)]
             fn times<S: Simd>(simd: S, a: S::$vector, b: S::$vector) -> S::$vector {
@@ -49,7 +72,7 @@ macro_rules! vectorized {
     };
 }
 
-vectorized!(f32, f32s, splat_f32s, mul_f32s, mul_add_e_f32s);
-vectorized!(f64, f64s, splat_f64s, mul_f64s, mul_add_e_f64s);
-vectorized!(Complex32, c32s, splat_c32s, mul_e_c32s, mul_add_e_c32s);
-vectorized!(Complex64, c64s, splat_c64s, mul_e_c64s, mul_add_e_c64s);
+vectorized!(f32, f32, f32s, splat_f32s, add_f32s, mul_f32s, mul_add_e_f32s);
+vectorized!(f64, f64, f64s, splat_f64s, add_f64s, mul_f64s, mul_add_e_f64s);
+vectorized!(Complex32, f32, c32s, splat_c32s, add_c32s, mul_e_c32s, mul_add_e_c32s);
+vectorized!(Complex64, f64, c64s, splat_c64s, add_c64s, mul_e_c64s, mul_add_e_c64s);

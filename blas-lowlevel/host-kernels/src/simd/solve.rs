@@ -2,13 +2,12 @@
 
 use std::mem::MaybeUninit;
 
-use bytemuck::Zeroable;
+use faer::MatMut;
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Conj, MatMut};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::strip::{self, Column};
-use super::{LEAF_ORDER, Vectorized, WIDTH};
+use super::{LEAF_ORDER, Vectorized, WIDTH, pack};
 use crate::Factor;
 
 /// The values that a packed triangle of order `n` takes.
@@ -20,13 +19,13 @@ pub fn packed_triangle_len(n: usize) -> usize {
 /// For each block of rows, stores the negated entries left of the diagonal block, then that block as a corner.
 pub fn pack_lower<T: Vectorized>((l, conj): Factor<'_, T>, unit: bool, packed: &mut [T]) {
     let n = l.nrows();
-    let entry = |i: usize, k: usize| if conj == Conj::Yes { l[(i, k)].conjugate() } else { l[(i, k)] };
+    let entry = |i: usize, k: usize| l[(i, k)].conjugate_if(conj);
     let mut rest = packed.as_chunks_mut::<WIDTH>().0;
     for top in (0..n).step_by(WIDTH) {
         let (weights, corner) = rest.split_off_mut(..top + WIDTH).expect("room for the triangle").split_at_mut(top);
-        for (k, weights) in weights.iter_mut().enumerate() {
-            *weights = std::array::from_fn(|c| if top + c < n { -entry(top + c, k) } else { T::zero() });
-        }
+        pack::panels(l.get(top..n.min(top + WIDTH), ..top), WIDTH, |_, k, values| {
+            weights[k] = std::array::from_fn(|c| -values[c].conjugate_if(conj));
+        });
         for (k, weights) in (top..).zip(corner) {
             *weights = std::array::from_fn(|c| match top + c {
                 i if i < n && i > k => -entry(i, k),
@@ -55,18 +54,20 @@ impl<T: Vectorized> WithSimd for Solve<'_, T> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
         let (count, n) = self.sides.shape();
-        let mut storage = [MaybeUninit::<Column<T, S>>::uninit(); LEAF_ORDER];
+        let is_scaled = self.alpha != T::one();
+        let mut storage = [MaybeUninit::<Column<T, S>>::uninit(); LEAF_ORDER.next_multiple_of(WIDTH)];
         let storage = &mut storage[..n.next_multiple_of(WIDTH)];
         for top in (0..count).step_by(strip::height::<T, S>()) {
-            let mut rows = self.sides.rb_mut().subrows_mut(top, strip::height::<T, S>().min(count - top));
-            for (j, slot) in storage.iter_mut().enumerate() {
-                let column =
-                    slot.write(if j < n { strip::load::<T, S>(rows.rb().col(j), 0) } else { Zeroable::zeroed() });
-                if self.alpha != T::one() {
-                    strip::scale::<T, S>(simd, column, self.alpha);
-                }
-            }
-            // SAFETY: the loop above has written every column.
+            let rows = self.sides.rb_mut().subrows_mut(top, strip::height::<T, S>().min(count - top));
+            strip::load::<T, S>(
+                rows.rb(),
+                #[inline(always)]
+                |j, column| {
+                    storage[j].write(if is_scaled { strip::scaled::<T, S>(simd, column, self.alpha) } else { column });
+                },
+            );
+            storage[n..].fill(MaybeUninit::zeroed());
+            // SAFETY: the columns of `rows` and the padding after them have been written.
             let columns = unsafe { storage.assume_init_mut() };
             let mut rest = self.packed;
             for left in (0..n).step_by(WIDTH) {
@@ -76,9 +77,7 @@ impl<T: Vectorized> WithSimd for Solve<'_, T> {
                 let updated = strip::accumulate::<T, S>(simd, *block, done, weights);
                 *block = strip::substitute::<T, S>(simd, updated, corner.first_chunk().expect("a corner"));
             }
-            for (j, column) in columns[..n].iter().enumerate() {
-                strip::store::<T, S>(column, 0, rows.rb_mut().col_mut(j));
-            }
+            strip::store::<T, S>(columns, rows);
         }
     }
 }

@@ -1,10 +1,24 @@
 //! Packing strips, and the two steps that every leaf is made of.
 
-use bytemuck::Zeroable;
-use faer::{ColMut, ColRef};
+use faer::{MatMut, MatRef};
 use pulp::Simd;
 
-use super::{VECTORS, Vectorized, WIDTH};
+use super::{VECTORS, Vectorized, WIDTH, pack};
+
+/// A loop over the [`WIDTH`] columns of a block that is sure to be unrolled. If the compiler declined to, the block
+/// would live in memory and not in registers.
+macro_rules! for_each_column {
+    ($index:ident => $body:expr) => {
+        for_each_column!($index in 0 1 2 3 4 5 => $body)
+    };
+    ($index:ident in $($value:literal)+ => $body:expr) => {{
+        $({
+            let $index: usize = $value;
+            $body;
+        })+
+    }};
+}
+pub(super) use for_each_column;
 
 /// One column of a strip.
 pub type Column<T, S> = [<T as Vectorized>::Vector<S>; VECTORS];
@@ -26,26 +40,43 @@ pub fn entries<T: Vectorized, S: Simd>(column: &mut Column<T, S>) -> &mut [T] {
     bytemuck::cast_slice_mut(column)
 }
 
-/// A column that holds `source` from row `skip` on, and zeros elsewhere.
+/// The column that holds `change` of each of `values`, which are as many as a strip is high.
 #[inline(always)]
-pub fn load<T: Vectorized, S: Simd>(source: ColRef<'_, T>, skip: usize) -> Column<T, S> {
-    let mut column = Column::<T, S>::zeroed();
-    let target = entries::<T, S>(&mut column);
-    match source.try_as_col_major() {
-        Some(whole) if whole.nrows() == height::<T, S>() => target.copy_from_slice(whole.as_slice()),
-        _ => target[skip..].iter_mut().zip(source.iter()).for_each(|(to, from)| *to = *from),
-    }
+pub fn column_of<T: Vectorized, S: Simd>(values: &[T], change: impl Fn(T) -> T) -> Column<T, S> {
+    let mut column: Column<T, S> = bytemuck::pod_read_unaligned(bytemuck::cast_slice(values));
+    entries::<T, S>(&mut column).iter_mut().for_each(|value| *value = change(*value));
     column
+}
+
+/// Calls `put` with the index and the contents of each column of `source`, which is at most a strip high.
+#[inline(always)]
+pub fn load<T: Vectorized, S: Simd>(source: MatRef<'_, T>, mut put: impl FnMut(usize, Column<T, S>)) {
+    pack::panels(
+        source,
+        height::<T, S>(),
+        #[inline(always)]
+        |_, j, values| put(j, column_of::<T, S>(values, |value| value)),
+    );
 }
 
 /// The reverse of [`load`].
 #[inline(always)]
-pub fn store<T: Vectorized, S: Simd>(column: &Column<T, S>, skip: usize, target: ColMut<'_, T>) {
-    let source: &[T] = bytemuck::cast_slice(column);
-    if target.nrows() == height::<T, S>() && target.row_stride() == 1 {
-        target.try_as_col_major_mut().expect("the stride is 1").as_slice_mut().copy_from_slice(source);
+pub fn store<T: Vectorized, S: Simd>(columns: &[Column<T, S>], target: MatMut<'_, T>) {
+    let (rows, row_stride, col_stride) = (target.nrows(), target.row_stride(), target.col_stride());
+    let tops = (0..target.ncols()).map(|j| target.as_ptr_mut().wrapping_offset(j as isize * col_stride));
+    let scatter = |top: *mut T, column: &Column<T, S>, rows: usize| {
+        for (i, value) in bytemuck::cast_slice(column)[..rows].iter().enumerate() {
+            // SAFETY: the row and the column are in the target.
+            unsafe { *top.offset(i as isize * row_stride) = *value };
+        }
+    };
+    if rows != height::<T, S>() {
+        tops.zip(columns).for_each(|(top, column)| scatter(top, column, rows));
+    } else if row_stride != 1 {
+        tops.zip(columns).for_each(|(top, column)| scatter(top, column, height::<T, S>()));
     } else {
-        target.iter_mut().zip(&source[skip..]).for_each(|(to, from)| *to = *from);
+        // SAFETY: each column of the target is contiguous, and as high as a strip.
+        tops.zip(columns).for_each(|(top, column)| unsafe { top.cast::<Column<T, S>>().write_unaligned(*column) });
     }
 }
 
@@ -57,10 +88,13 @@ pub fn accumulate<T: Vectorized, S: Simd>(
     done: &[Column<T, S>],
     weights: &[[T; WIDTH]],
 ) -> Block<T, S> {
-    for (column, weights) in done.iter().zip(weights) {
-        for c in 0..WIDTH {
-            add_multiple::<T, S>(simd, &mut block[c], column, weights[c]);
-        }
+    let ((pairs, last), (weight_pairs, last_weights)) = (done.as_chunks::<2>(), weights[..done.len()].as_chunks::<2>());
+    for (pair, weights) in pairs.iter().zip(weight_pairs) {
+        for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], pair[0], weights[0][c]));
+        for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], pair[1], weights[1][c]));
+    }
+    if let ([column], [weights]) = (last, last_weights) {
+        for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], *column, weights[c]));
     }
     block
 }
@@ -68,27 +102,23 @@ pub fn accumulate<T: Vectorized, S: Simd>(
 /// Forward substitution among the columns of the block.
 #[inline(always)]
 pub fn substitute<T: Vectorized, S: Simd>(simd: S, mut block: Block<T, S>, corner: &Corner<T>) -> Block<T, S> {
-    for k in 0..WIDTH {
-        scale::<T, S>(simd, &mut block[k], corner[k][k]);
-        let solved = block[k];
-        for c in k + 1..WIDTH {
-            add_multiple::<T, S>(simd, &mut block[c], &solved, corner[k][c]);
-        }
-    }
+    for_each_column!(k => {
+        block[k] = scaled::<T, S>(simd, block[k], corner[k][k]);
+        for_each_column!(c => if c > k {
+            block[c] = add_multiple::<T, S>(simd, block[c], block[k], corner[k][c]);
+        });
+    });
     block
 }
 
 #[inline(always)]
-pub fn scale<T: Vectorized, S: Simd>(simd: S, column: &mut Column<T, S>, factor: T) {
-    for vector in column {
-        *vector = T::times(simd, T::splat(simd, factor), *vector);
-    }
+pub fn scaled<T: Vectorized, S: Simd>(simd: S, [upper, lower]: Column<T, S>, factor: T) -> Column<T, S> {
+    let factor = T::splat(simd, factor);
+    [T::times(simd, factor, upper), T::times(simd, factor, lower)]
 }
 
 #[inline(always)]
-fn add_multiple<T: Vectorized, S: Simd>(simd: S, sum: &mut Column<T, S>, column: &Column<T, S>, weight: T) {
+fn add_multiple<T: Vectorized, S: Simd>(simd: S, sum: Column<T, S>, column: Column<T, S>, weight: T) -> Column<T, S> {
     let weight = T::splat(simd, weight);
-    for v in 0..VECTORS {
-        sum[v] = T::times_plus(simd, weight, column[v], sum[v]);
-    }
+    [T::times_plus(simd, weight, column[0], sum[0]), T::times_plus(simd, weight, column[1], sum[1])]
 }

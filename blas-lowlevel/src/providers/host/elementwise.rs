@@ -1,24 +1,33 @@
 //! Loops over the elements of a host matrix.
 
-use tileblas_host_kernels::Factor;
-use tileblas_host_kernels::faer::reborrow::ReborrowMut;
-use tileblas_host_kernels::faer::{Conj, MatMut};
+use tileblas_handles::Cpu;
 
 use super::parallel::Team;
 use crate::prelude::*;
 
 /// An element that comes from memory costs about as much as this many multiply-adds in a product.
-pub const WORK_PER_ELEMENT: usize = 12;
+const WORK_PER_ELEMENT: usize = 12;
 
-/// Calls `visit` with each column's share of `part`, and the row and column at which that starts.
-pub fn for_columns<T: Scalar>(part: Part, a: MatMut<'_, T>, team: Team, visit: impl Fn(&mut [T], usize, usize) + Sync) {
-    team.by_columns(a, 0, &|block, first| {
-        for (j, column) in (first..).zip(block.col_iter_mut()) {
-            let column = column.try_as_col_major_mut().expect("a column-major matrix").as_slice_mut();
-            let rows = part.rows_in_column(j, column.len());
-            visit(&mut column[rows.clone()], rows.start, j);
+/// Transposed reads go in squares of this order, so that they use whole cache lines.
+const SQUARE: usize = 32;
+
+/// Calls `run` on blocks of the columns of `a`, whose origins count from `a`'s first element.
+pub fn in_panels<T: Scalar>(a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>, run: impl Fn(ViewMut<T, Cpu>) + Sync) {
+    let team = Team::new::<T::Real>((a.rows() * a.cols()).saturating_mul(WORK_PER_ELEMENT), ctx);
+    let width = team.piece_len(a.cols(), 4, 1);
+    team.for_each(a.with_origin((0, 0)).col_chunks(width), run);
+}
+
+/// Calls `visit` with each column's share of `part`, and the row and the column at which that starts.
+pub fn for_columns<T: Scalar>(part: Part, mut block: ViewMut<T, Cpu>, mut visit: impl FnMut(&mut [T], usize, usize)) {
+    let (top, left) = block.origin();
+    for j in 0..block.cols() {
+        let rows = part.rows_in_column(left + j, top + block.rows());
+        let start = rows.start.max(top);
+        if start < rows.end {
+            visit(&mut block.col_as_mut_slice(j)[start - top..rows.end - top], start, left + j);
         }
-    });
+    }
 }
 
 /// `factor·value`, where a real factor does not mix the two parts, so that one of them may be infinite.
@@ -27,44 +36,18 @@ pub fn scaled<T: Scalar>(factor: T, value: T) -> T {
     if factor.im().is_zero() { value.mul_real(factor.re()) } else { factor * value }
 }
 
-/// `a ← alpha·a` on a part of a column-major or row-major matrix. An `alpha` of zero does not read `a`.
-pub fn scale<T: Scalar>(part: Part, alpha: T, a: MatMut<'_, T>, team: Team) {
-    if a.row_stride() != 1 {
-        return scale(part.transposed(), alpha, a.transpose_mut(), team);
-    }
-    for_columns(part, a, team, |column, _, _| match alpha.is_zero() {
-        true => column.fill(T::zero()),
-        false => column.iter_mut().for_each(|value| *value = scaled(alpha, *value)),
-    });
-}
-
-/// `b ← alpha·a + beta·b` on a part.
-pub fn add<T: Scalar>(part: Part, alpha: T, (a, conj): Factor<'_, T>, beta: T, b: MatMut<'_, T>, team: Team) {
-    let combine = |from: T, to: T| {
-        let term = scaled(alpha, if conj == Conj::Yes { from.conj() } else { from });
-        if beta.is_zero() { term } else { term + scaled(beta, to) }
+/// `b ← alpha·op(a) + beta·b` on a part, for one block of `b`.
+pub fn add<T: Scalar>(part: Part, op: Op, alpha: T, a: View<T, Cpu>, beta: T, b: ViewMut<T, Cpu>) {
+    let combine = |from: T, to: &mut T| {
+        let term = scaled(alpha, if op == Op::ConjTrans { from.conj() } else { from });
+        *to = if beta.is_zero() { term } else { term + scaled(beta, *to) };
     };
-    if let Some(a) = a.try_as_col_major() {
-        return for_columns(part, b, team, |column, top, j| {
-            column.iter_mut().zip(&a.col(j).as_slice()[top..]).for_each(|(to, &from)| *to = combine(from, *to));
+    if op == Op::NoTrans {
+        return for_columns(part, b, |column, top, j| {
+            column.iter_mut().zip(&a.col_as_slice(j)[top..]).for_each(|(to, &from)| combine(from, to));
         });
     }
-    // Squares, so that the transposed side uses whole cache lines too.
-    const SQUARE: usize = 32;
-    team.by_columns(b, 0, &|mut block, first| {
-        let (rows, cols) = block.shape();
-        for left in (0..cols).step_by(SQUARE) {
-            for top in (0..rows).step_by(SQUARE) {
-                for j in left..cols.min(left + SQUARE) {
-                    let wanted = part.rows_in_column(first + j, rows);
-                    let wanted = wanted.start.max(top)..wanted.end.min(top + SQUARE);
-                    if !wanted.is_empty() {
-                        let pairs =
-                            block.rb_mut().get_mut(wanted.clone(), j).iter_mut().zip(a.get(wanted, first + j).iter());
-                        pairs.for_each(|(to, &from)| *to = combine(from, *to));
-                    }
-                }
-            }
-        }
-    });
+    for square in b.col_chunks(SQUARE).flat_map(|panel| panel.row_chunks(SQUARE)) {
+        for_columns(part, square, |column, top, j| (top..).zip(column).for_each(|(i, to)| combine(a[(j, i)], to)));
+    }
 }

@@ -1,86 +1,13 @@
 //! faer's kernels, spread over our pool.
 
 use tileblas_handles::Cpu;
-use tileblas_host_kernels::Factor;
-use tileblas_host_kernels::faer::reborrow::ReborrowMut;
-use tileblas_host_kernels::faer::{Accum, MatMut};
 
-use super::elementwise::scale;
-use super::matrices::{as_left_lower, as_lower, factor, kernels, matrix_mut, with_scratch};
-use super::parallel::Team;
+use super::matrices::{by_right_hand_sides, kernels, left_lower_triangle, matrix_mut, with_scratch};
+use super::product::Product;
 use crate::prelude::*;
 use crate::views;
 
 pub(crate) struct Faer;
-
-/// `alpha·a·b + beta·(the output)`
-#[derive(Clone, Copy)]
-struct Product<'a, T> {
-    alpha: T,
-    a: Factor<'a, T>,
-    b: Factor<'a, T>,
-    beta: T,
-}
-
-impl<T: Scalar> Product<'_, T> {
-    fn split_rows(self, at: usize) -> [Self; 2] {
-        <[_; 2]>::from(self.a.0.split_at_row(at)).map(|a| Self { a: (a, self.a.1), ..self })
-    }
-
-    fn split_cols(self, at: usize) -> [Self; 2] {
-        <[_; 2]>::from(self.b.0.split_at_col(at)).map(|b| Self { b: (b, self.b.1), ..self })
-    }
-
-    fn transposed(self) -> Self {
-        Self { a: (self.b.0.transpose(), self.b.1), b: (self.a.0.transpose(), self.a.1), ..self }
-    }
-
-    /// Applies `beta`, which faer has only as zero or one.
-    #[inline]
-    fn prepare(&self, part: Part, c: MatMut<'_, T>) -> Accum {
-        if self.beta.is_zero() {
-            return Accum::Replace;
-        }
-        if !self.beta.is_one() {
-            scale(part, self.beta, c, Team::ALONE);
-        }
-        Accum::Add
-    }
-
-    #[inline]
-    fn write(self, mut c: MatMut<'_, T>, team: Team) {
-        if team.can_cut(c.nrows().max(c.ncols())) {
-            return self.write_in_halves(c, team);
-        }
-        let accum = self.prepare(Part::Full, c.rb_mut());
-        (kernels().product)(c, accum, self.a, self.b, self.alpha);
-    }
-
-    fn write_in_halves(self, c: MatMut<'_, T>, team: Team) {
-        let (rows, cols) = c.shape();
-        let ([first, second], (c1, c2)) = if rows >= cols {
-            (self.split_rows(team.cut(rows)), c.split_at_row_mut(team.cut(rows)))
-        } else {
-            (self.split_cols(team.cut(cols)), c.split_at_col_mut(team.cut(cols)))
-        };
-        team.both(|team| first.write(c1, team), |team| second.write(c2, team));
-    }
-
-    fn write_lower(self, mut c: MatMut<'_, T>, team: Team) {
-        if !team.can_cut(c.nrows()) {
-            let accum = self.prepare(Part::Lower, c.rb_mut());
-            return (kernels().lower_product)(c, accum, self.a, self.b, self.alpha);
-        }
-        // The square under the diagonal is as much work as the two triangles together.
-        let half = (c.nrows() / 2).next_multiple_of(4);
-        let (c11, _, c21, c22) = c.split_at_mut(half, half);
-        let [[p11, _], [p21, p22]] = self.split_rows(half).map(|rows| rows.split_cols(half));
-        team.both(
-            |team| p21.write(c21, team),
-            |team| team.both(|team| p11.write_lower(c11, team), |team| p22.write_lower(c22, team)),
-        );
-    }
-}
 
 // SAFETY: faer is given the views and workspace, and has finished with them on return.
 unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
@@ -95,9 +22,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
         c: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        let team = Team::new::<T>((a.rows() * a.cols()).saturating_mul(c.cols()), ctx);
-        Product { alpha, a: factor(op_a, a), b: factor(op_b, b), beta }.write(matrix_mut(c), team);
-        Ok(())
+        Product::new(Part::Full, alpha, (op_a, a), (op_b, b), beta).write_with_faer(c, ctx)
     }
 
     fn rank_k(
@@ -108,17 +33,10 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
         alpha: T,
         a: View<T, Cpu>,
         beta: T,
-        mut c: ViewMut<T, Cpu>,
+        c: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        let team = Team::new::<T>((a.rows() * a.cols()).saturating_mul(c.cols()) / 2, ctx);
-        let product = Product { alpha, a: factor(op, a), b: factor(symmetry.opposite(op), a), beta };
-        let product = if uplo == Uplo::Lower { product } else { product.transposed() };
-        product.write_lower(as_lower(uplo, c.reborrow()), team);
-        if symmetry == Symmetry::Hermitian {
-            (0..c.rows()).for_each(|i| c[(i, i)] = T::from_real(c[(i, i)].re()));
-        }
-        Ok(())
+        Product::rank_k(Product::write_with_faer, symmetry, uplo, op, alpha, a, beta, c, ctx)
     }
 
     fn trsm(
@@ -133,9 +51,8 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
         views::lascl(Part::Full, alpha, b.reborrow(), ctx)?;
-        let team = Team::new::<T>((b.rows() * b.cols()).saturating_mul(a.rows()) / 2, ctx);
-        let (l, b) = as_left_lower(side, uplo, op, a, b);
-        team.by_columns(b, 0, &|block, _| (kernels().solve_lower)(l, diag == Diag::Unit, block));
+        let (l, unit) = (left_lower_triangle(side, uplo, op, a), diag == Diag::Unit);
+        by_right_hand_sides(side, uplo, op, b, 1, ctx, |sides| (kernels().solve_lower)(l, unit, sides));
         Ok(())
     }
 
@@ -145,9 +62,11 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
         Ok(crate::providers::composed::on_lower_copy(uplo, a, ctx, |mut copy| {
             // The other triangle may hold subnormal numbers from an earlier call, which are slow to compute with.
             views::laset(Part::Upper, T::zero(), T::zero(), copy.reborrow().slice(.., 1..), ctx)?;
+            views::make_diagonal_real(copy.reborrow(), ctx)?;
             let factored = with_scratch(n + 64, ctx, |scratch| {
                 Ok((kernels().faer_cholesky)(matrix_mut(copy.reborrow()), scratch))
             })?;
+            views::make_diagonal_real(copy.reborrow(), ctx)?;
             let checked = factored.err().unwrap_or(n);
             match (0..checked).find(|&i| !copy[(i, i)].is_finite()).or(factored.err()) {
                 Some(position) => Err(Error::NotPositiveDefinite { routine: "potrf", position: first + position }),

@@ -2,8 +2,9 @@
 
 use tileblas_handles::{Cpu, PerScalar, ScalarFamily};
 use tileblas_host_kernels::faer::{Conj, MatMut, MatRef};
-use tileblas_host_kernels::{C32, C64, F32, F64, Factor, Kernels};
+use tileblas_host_kernels::{C32, C64, F32, F64, Factor, Kernels, STRIP_BYTES};
 
+use super::parallel::Team;
 use crate::prelude::*;
 
 #[inline]
@@ -43,20 +44,40 @@ pub fn as_lower<'a, T: Scalar>(uplo: Uplo, a: ViewMut<'a, T, Cpu>) -> MatMut<'a,
     if uplo == Uplo::Lower { matrix_mut(a) } else { matrix_mut(a).transpose_mut() }
 }
 
-/// Any `op(A)·B` or `B·op(A)` with a triangular `A`, restated as a lower triangle on the left.
-pub fn as_left_lower<'a, T: Scalar>(
+/// Whether `op(A)`, transposed once more if it is on the right, is upper triangular.
+fn acts_as_upper(side: Side, uplo: Uplo, op: Op) -> bool {
+    (uplo.after(op) == Uplo::Upper) == (side == Side::Left)
+}
+
+/// Any `op(A)·B` or `B·op(A)` with a triangular `A` can be restated with a lower triangle on the left. This is that
+/// triangle.
+pub fn left_lower_triangle<'a, T: Scalar>(side: Side, uplo: Uplo, op: Op, a: View<'a, T, Cpu>) -> Factor<'a, T> {
+    let (a, conj) = factor(op, a);
+    let a = if side == Side::Left { a } else { a.transpose() };
+    (if acts_as_upper(side, uplo, op) { a.reverse_rows_and_cols() } else { a }, conj)
+}
+
+/// Calls `run` on blocks of the columns of the `B` that goes with [`left_lower_triangle`], `per_thread` to a thread.
+pub fn by_right_hand_sides<T: Scalar>(
     side: Side,
     uplo: Uplo,
     op: Op,
-    a: View<'a, T, Cpu>,
-    b: ViewMut<'a, T, Cpu>,
-) -> (Factor<'a, T>, MatMut<'a, T>) {
-    let (a, conj) = factor(op, a);
-    let (a, b, uplo) = match side {
-        Side::Left => (a, matrix_mut(b), uplo.after(op)),
-        Side::Right => (a.transpose(), matrix_mut(b).transpose_mut(), uplo.after(op).after(Op::Trans)),
-    };
-    if uplo == Uplo::Lower { ((a, conj), b) } else { ((a.reverse_rows_and_cols(), conj), b.reverse_rows_mut()) }
+    b: ViewMut<T, Cpu>,
+    per_thread: usize,
+    ctx: &ExecutionContext<Cpu>,
+    run: impl Fn(MatMut<'_, T>) + Sync,
+) {
+    let b = if side == Side::Left { matrix_mut(b) } else { matrix_mut(b).transpose_mut() };
+    let (order, count) = b.shape();
+    let mut rest = Some(if acts_as_upper(side, uplo, op) { b.reverse_rows_mut() } else { b });
+    let team = Team::new::<T>((order * count).saturating_mul(order) / 2, ctx);
+    let width = team.piece_len(count, per_thread, STRIP_BYTES / size_of::<T>());
+    let blocks = (0..count).step_by(width).filter_map(move |left| {
+        let (block, after) = rest.take()?.split_at_col_mut(width.min(count - left));
+        rest = Some(after);
+        Some(block)
+    });
+    team.for_each(blocks, run);
 }
 
 /// Lends `body` `len` values of the context's workspace.

@@ -5,6 +5,7 @@ mod faer;
 mod matrices;
 mod native;
 mod parallel;
+mod product;
 
 pub(crate) use self::faer::Faer;
 pub(crate) use native::HostKernels;

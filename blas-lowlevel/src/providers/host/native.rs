@@ -3,9 +3,9 @@
 use tileblas_handles::Cpu;
 use tileblas_host_kernels::{LEAF_ORDER, cholesky_scratch_len, packed_triangle_len};
 
-use super::elementwise::{self, WORK_PER_ELEMENT, for_columns};
-use super::matrices::{as_left_lower, as_lower, factor, kernels, matrix_mut, with_scratch};
-use super::parallel::Team;
+use super::elementwise::{self, for_columns, in_panels, scaled};
+use super::matrices::{as_lower, by_right_hand_sides, kernels, left_lower_triangle, with_scratch};
+use super::product::Product;
 use crate::prelude::*;
 use crate::providers::require;
 
@@ -13,12 +13,36 @@ pub(crate) struct HostKernels;
 
 const TOO_LARGE: &str = "has only a leaf kernel for this routine";
 
-fn team_for<'a, T: Scalar>(a: &ViewMut<T, Cpu>, ctx: &'a ExecutionContext<Cpu>) -> Team<'a> {
-    Team::new::<T::Real>((a.rows() * a.cols()).saturating_mul(WORK_PER_ELEMENT), ctx)
-}
-
 // SAFETY: the kernels are given the views and workspace, and have finished with them on return.
 unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
+    fn gemm(
+        &self,
+        op_a: Op,
+        op_b: Op,
+        alpha: T,
+        a: View<T, Cpu>,
+        b: View<T, Cpu>,
+        beta: T,
+        c: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Product::new(Part::Full, alpha, (op_a, a), (op_b, b), beta).write_with_ours(c, ctx)
+    }
+
+    fn rank_k(
+        &self,
+        symmetry: Symmetry,
+        uplo: Uplo,
+        op: Op,
+        alpha: T,
+        a: View<T, Cpu>,
+        beta: T,
+        c: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Product::rank_k(Product::write_with_ours, symmetry, uplo, op, alpha, a, beta, c, ctx)
+    }
+
     fn trsm(
         &self,
         side: Side,
@@ -32,11 +56,9 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
     ) -> Attempt {
         let n = a.rows();
         require(n <= LEAF_ORDER, TOO_LARGE)?;
-        let team = Team::new::<T>((b.rows() * b.cols()).saturating_mul(n) / 2, ctx);
-        let (l, b) = as_left_lower(side, uplo, op, a, b);
         Ok(with_scratch(packed_triangle_len(n), ctx, |packed| {
-            (kernels().pack_lower)(l, diag == Diag::Unit, packed);
-            team.by_columns(b, 0, &|block, _| (kernels().solve_packed)(packed, alpha, block));
+            (kernels().pack_lower)(left_lower_triangle(side, uplo, op, a), diag == Diag::Unit, packed);
+            by_right_hand_sides(side, uplo, op, b, 8, ctx, |sides| (kernels().solve_packed)(packed, alpha, sides));
             Ok(())
         })?)
     }
@@ -51,10 +73,8 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
     }
 
     fn lacpy(&self, part: Part, a: View<T, Cpu>, b: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
-        let team = team_for(&b, ctx);
-        for_columns(part, matrix_mut(b), team, |column, top, j| {
-            column.copy_from_slice(&a.col_as_slice(j)[top..][..column.len()]);
-        });
+        let copy = |column: &mut [T], top: usize, j| column.copy_from_slice(&a.col_as_slice(j)[top..][..column.len()]);
+        in_panels(b, ctx, |panel| for_columns(part, panel, copy));
         Ok(())
     }
 
@@ -66,15 +86,14 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         mut a: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        let team = team_for(&a, ctx);
-        for_columns(part, matrix_mut(a.reborrow()), team, |column, _, _| column.fill(off_diagonal));
+        in_panels(a.reborrow(), ctx, |panel| for_columns(part, panel, |column, _, _| column.fill(off_diagonal)));
         (0..a.rows().min(a.cols())).for_each(|i| a[(i, i)] = diagonal);
         Ok(())
     }
 
     fn lascl(&self, part: Part, alpha: T, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
-        let team = team_for(&a, ctx);
-        elementwise::scale(part, alpha, matrix_mut(a), team);
+        let scale = |column: &mut [T], _, _| column.iter_mut().for_each(|value| *value = scaled(alpha, *value));
+        in_panels(a, ctx, |panel| for_columns(part, panel, scale));
         Ok(())
     }
 
@@ -88,8 +107,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         b: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        let team = team_for(&b, ctx);
-        elementwise::add(part, alpha, factor(op, a), beta, matrix_mut(b), team);
+        in_panels(b, ctx, |panel| elementwise::add(part, op, alpha, a, beta, panel));
         Ok(())
     }
 }

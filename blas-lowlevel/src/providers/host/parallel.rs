@@ -2,77 +2,84 @@
 //!
 //! The cuts depend only on the sizes and the number of threads, never on timing, so results repeat bit for bit.
 
+use std::sync::{Mutex, PoisonError};
+
 use tileblas_handles::{Cpu, CpuQueue, Device};
-use tileblas_host_kernels::faer::MatMut;
 
 use crate::prelude::*;
 
-/// The least work in a piece, in real multiply-adds: about 15 µs of a core.
-const PIECE_WORK: usize = 300_000;
+/// The least work in a piece, in real multiply-adds: about 5 µs of a core.
+const PIECE_WORK: usize = 120_000;
 
 /// Below this much work, waking the pool from outside costs more than it gains.
 const WAKE_WORK: usize = 3_000_000;
 
-/// Cuts fall on multiples of this, which is a whole number of the kernels' strips.
-const GRANULE: usize = 24;
-
-/// A share of a call: how many pieces it is to be cut into, and where they run.
+/// The threads that work on one call.
 #[derive(Clone, Copy)]
 pub struct Team<'a> {
-    /// `None` if the pieces run one after the other.
-    queue: Option<&'a CpuQueue>,
+    queue: &'a CpuQueue,
+    /// The most pieces that are worth making.
     pieces: usize,
+    workers: usize,
 }
 
 impl<'a> Team<'a> {
-    /// The calling thread by itself.
-    pub const ALONE: Self = Self { queue: None, pieces: 1 };
-
     /// The team for a call that does `work` multiply-adds of `T`.
     #[inline]
     pub fn new<T: Scalar>(work: usize, ctx: &'a ExecutionContext<Cpu>) -> Self {
-        let work = work.saturating_mul(if T::IS_COMPLEX { 4 } else { 1 });
-        let queue = ctx.queue();
-        if work < 2 * PIECE_WORK || queue.threads() == 1 {
-            return Self::ALONE;
-        }
-        // More pieces than threads, so that a thread that comes late from another branch still finds one.
-        let pieces = (1 << (work / PIECE_WORK).ilog2()).min(2 * queue.threads());
-        Self { queue: (work >= WAKE_WORK || queue.is_on_pool()).then_some(queue), pieces }
+        let (queue, work) = (ctx.queue(), work.saturating_mul(if T::IS_COMPLEX { 4 } else { 1 }));
+        let pieces = if queue.threads() == 1 { 1 } else { (work / PIECE_WORK).max(1) };
+        let is_worth_it = pieces > 1 && (work >= WAKE_WORK || queue.is_on_pool());
+        Self { queue, pieces, workers: if is_worth_it { pieces.min(queue.threads()) } else { 1 } }
     }
 
-    /// Whether there is anything to gain from cutting a dimension of this length.
+    pub fn workers(self) -> usize {
+        self.workers
+    }
+
+    /// How many pieces to make, given how many each thread should have so that they finish together.
     #[inline]
-    pub fn can_cut(self, len: usize) -> bool {
-        self.pieces > 1 && len >= 2 * GRANULE
+    pub fn pieces(self, per_thread: usize) -> usize {
+        self.pieces.min(per_thread * self.queue.threads())
     }
 
-    /// Where to cut a dimension along which the work is even.
-    pub fn cut(self, len: usize) -> usize {
-        let share = len * (self.pieces / 2) / self.pieces;
-        ((share + GRANULE / 2) / GRANULE).max(1) * GRANULE
+    /// The length of each piece of a dimension: a multiple of `granule`.
+    pub fn piece_len(self, len: usize, per_thread: usize, granule: usize) -> usize {
+        len.div_ceil(self.pieces(per_thread)).next_multiple_of(granule)
     }
 
-    /// Runs two halves of the work, each with its share of the team.
-    pub fn both(self, first: impl FnOnce(Self) + Send, second: impl FnOnce(Self) + Send) {
-        let first_team = Self { pieces: self.pieces / 2, ..self };
-        let second_team = Self { pieces: self.pieces - first_team.pieces, ..self };
-        let (mut first, mut second) = (Some(first), Some(second));
-        let mut first = || first.take().map_or((), |run| run(first_team));
-        let mut second = || second.take().map_or((), |run| run(second_team));
-        match self.queue {
-            Some(queue) => Cpu::run_side_by_side(queue, &mut first, &mut second),
-            None => _ = (first(), second()),
+    /// Runs `body`, which makes several rounds of [`for_each`](Self::for_each), with one wake-up for all.
+    pub fn together(self, mut body: impl FnMut() + Send) {
+        if self.workers > 1 { Cpu::run_on_pool(self.queue, &mut body) } else { body() }
+    }
+
+    /// Calls `run` on each piece. Workers take the next piece as they become free, so large ones should come first.
+    pub fn for_each<P>(self, pieces: impl Iterator<Item = P> + Send, run: impl Fn(P) + Sync) {
+        self.for_each_with(pieces, &mut [(); 0], |piece, _| run(piece));
+    }
+
+    /// The same, where each worker also gets an equal part of `scratch`.
+    pub fn for_each_with<P, T: Send>(
+        self,
+        pieces: impl Iterator<Item = P> + Send,
+        scratch: &mut [T],
+        run: impl Fn(P, &mut [T]) + Sync,
+    ) {
+        if self.workers == 1 {
+            return pieces.for_each(|piece| run(piece, scratch));
         }
+        let pieces = Mutex::new(pieces);
+        let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
+        self.spread(scratch, &|scratch| std::iter::from_fn(next).for_each(|piece| run(piece, scratch)));
     }
 
-    /// Calls `run` on blocks of the columns of `b`, with the index of each block's first column.
-    pub fn by_columns<T: Scalar>(self, b: MatMut<'_, T>, first: usize, run: &(impl Fn(MatMut<'_, T>, usize) + Sync)) {
-        if !self.can_cut(b.ncols()) {
-            return run(b, first);
+    fn spread<T: Send>(self, scratch: &mut [T], work: &(dyn Fn(&mut [T]) + Sync)) {
+        if self.workers == 1 {
+            return work(scratch);
         }
-        let cut = self.cut(b.ncols());
-        let (left, right) = b.split_at_col_mut(cut);
-        self.both(|team| team.by_columns(left, first, run), |team| team.by_columns(right, first + cut, run));
+        let first = Self { workers: self.workers / 2, ..self };
+        let second = Self { workers: self.workers - first.workers, ..self };
+        let (front, back) = scratch.split_at_mut(scratch.len() / self.workers * first.workers);
+        Cpu::run_side_by_side(self.queue, &mut || first.spread(front, work), &mut || second.spread(back, work));
     }
 }

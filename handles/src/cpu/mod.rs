@@ -1,50 +1,15 @@
 //! The host as a device: work is done when a call returns, and branches are rayon tasks.
 
+mod pool;
+mod seats;
+
 use std::alloc::{self, Layout};
-use std::sync::{Arc, Mutex, Weak};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+pub use pool::CpuQueue;
 
-use crate::memory::lock;
 use crate::{Cpu, Device, DeviceInfo, Error, Job, Pitched, Ptr, PtrMut, Result, Settings};
 
 const CACHE_LINE: usize = 64;
-const MAX_THREADS: usize = 4096;
-
-/// The threads that a CPU context works on.
-#[derive(Clone, Debug)]
-pub struct CpuQueue {
-    /// `None` stands for the pool that the caller is in, which is rayon's global one by default.
-    pool: Option<Arc<ThreadPool>>,
-    threads: usize,
-}
-
-impl CpuQueue {
-    /// The number of threads that work may be spread over.
-    pub fn threads(&self) -> usize {
-        self.threads
-    }
-
-    /// Whether the calling thread belongs to the pool, so that a fork costs nanoseconds and not a wake-up.
-    pub fn is_on_pool(&self) -> bool {
-        self.pool.as_ref().map_or_else(rayon::current_thread_index, |pool| pool.current_thread_index()).is_some()
-    }
-}
-
-/// Contexts that ask for the same number of threads share one pool.
-fn shared_pool(threads: usize) -> Result<Arc<ThreadPool>> {
-    static POOLS: Mutex<Vec<Weak<ThreadPool>>> = Mutex::new(Vec::new());
-    let mut pools = lock(&POOLS);
-    pools.retain(|pool| pool.strong_count() > 0);
-    if let Some(pool) = pools.iter().filter_map(Weak::upgrade).find(|pool| pool.current_num_threads() == threads) {
-        return Ok(pool);
-    }
-    let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("tileblas-{index}"));
-    let pool =
-        Arc::new(builder.build().map_err(|why| Error::unavailable(format!("a pool of {threads} threads"), why))?);
-    pools.push(Arc::downgrade(&pool));
-    Ok(pool)
-}
 
 /// A place in host memory.
 #[derive(Clone, Copy, Debug)]
@@ -92,14 +57,7 @@ unsafe impl Device for Cpu {
         if settings.device != 0 {
             return Err(Error::unavailable(format!("cpu device {}", settings.device), "the host is device 0"));
         }
-        match settings.threads {
-            None => Ok(CpuQueue { pool: None, threads: rayon::current_num_threads() }),
-            Some(1) => Ok(CpuQueue { pool: None, threads: 1 }),
-            Some(threads @ 2..=MAX_THREADS) => Ok(CpuQueue { pool: Some(shared_pool(threads)?), threads }),
-            Some(threads) => {
-                Err(Error::invalid("context", "threads", format!("{threads} is not in 1..={MAX_THREADS}")))
-            }
-        }
+        CpuQueue::new(settings.threads)
     }
 
     fn open_beside(parent: &CpuQueue, _: u32) -> Result<CpuQueue> {
@@ -173,23 +131,15 @@ unsafe impl Device for Cpu {
 
     fn fork_depth(queue: &CpuQueue) -> u32 {
         // Sixteen tasks to a thread are enough for work stealing to even out the load.
-        if queue.threads == 1 { 0 } else { queue.threads.next_power_of_two().ilog2() + 4 }
+        if queue.threads() == 1 { 0 } else { queue.threads().next_power_of_two().ilog2() + 4 }
     }
 
     fn run_side_by_side(queue: &CpuQueue, first: Job<'_>, second: Job<'_>) {
-        match &queue.pool {
-            Some(pool) => pool.join(first, second),
-            None if queue.threads == 1 => (first(), second()),
-            None => rayon::join(first, second),
-        };
+        queue.join(first, second);
     }
 
     fn run_on_pool(queue: &CpuQueue, job: Job<'_>) {
-        match &queue.pool {
-            Some(pool) => pool.install(job),
-            None if queue.threads == 1 => job(),
-            None => rayon::scope(|_| job()),
-        }
+        queue.enter(job);
     }
 }
 
