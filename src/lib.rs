@@ -19,6 +19,12 @@ pub use tileblas_lowlevel::{
 pub use tileblas_solvers as solvers;
 pub use tileblas_tiles::{AsTile, AsTileMut, Matrix, TileMut, TileRef, Tiled, tile};
 
+/// Compiles and runs the code in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/providers.md")]
+#[doc = include_str!("../docs/tile-algorithms.md")]
+struct Manual;
+
 /// What most programs need.
 pub mod prelude {
     pub use num_traits::{One, Zero};

@@ -24,6 +24,8 @@ impl Backend for Cuda {
     fn preferred(call: &Call) -> Option<&'static Provider<Self>> {
         match call.routine {
             Routine::Potrf if call.uplo == Some(Uplo::Upper) && call.depth > 64 => Some(&NATIVE),
+            // The leaf kernel has a thread for each right-hand side.
+            Routine::Trsm if call.shape.0 * call.shape.1 >= 256 * call.depth => Some(&NATIVE),
             Routine::Potrf => Some(&CUSOLVER),
             Routine::Lacpy | Routine::Laset | Routine::Lascl => Some(&NATIVE),
             _ => None,
@@ -36,6 +38,12 @@ impl Backend for Cuda {
 
     fn tile_size(call: &Call, _: &ExecutionContext<Self>) -> usize {
         let n = call.shape.0;
-        if n <= 8192 { n } else { 1024 }
+        match call.uplo {
+            // cuSOLVER's lower factorization wins up to here, and is the faster way to an upper one for less long.
+            Some(Uplo::Lower) if n <= 20000 => n,
+            _ if n.saturating_mul(n) <= cuda::LARGEST_COPY / call.dtype.size() => n,
+            _ if n <= 14000 => 512,
+            _ => 1024,
+        }
     }
 }

@@ -181,9 +181,9 @@ impl<T: Element, B: Device> ViewMut<'_, T, B> {
     ///
     /// # Safety
     ///
-    /// The block is aligned, initialized and on the device of every context that is given the view. Nothing else
-    /// uses or frees it until the view is gone and the work queued on it has run. The library does not order such
-    /// memory between contexts.
+    /// The block is initialized, on the device of every context that is given the view, and aligned: on a GPU, to
+    /// the size of `T`. Nothing else uses or frees it until the view is gone and the work queued on it has run. The
+    /// library does not order such memory between contexts.
     pub unsafe fn from_raw_parts_mut(first: PtrMut<T, B>, rows: usize, cols: usize, ld: usize) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe { Self::wrap(first, rows, cols, ld) }

@@ -5,6 +5,8 @@ mod elementwise;
 mod triangular;
 
 pub(crate) use cholesky::on_lower_copy;
+#[cfg(feature = "cuda")]
+pub(crate) use triangular::solve_in_halves;
 
 use super::require;
 use crate::prelude::*;

@@ -50,6 +50,10 @@ macro_rules! bind {
 }
 pub(super) use bind;
 
+/// A scalar on the host as cuBLAS reads it: its complex types are aligned to their size, and Rust's are not.
+#[repr(C, align(16))]
+pub struct Aligned<T>(pub T);
+
 /// A size that the checks above the providers have already bounded.
 #[inline]
 pub fn int(size: usize) -> c_int {

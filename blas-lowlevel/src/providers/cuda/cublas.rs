@@ -4,7 +4,7 @@ use tileblas_handles::Cuda;
 use tileblas_handles::cuda::cudarc::cublas::sys::{cublasGetProperty, libraryPropertyType_t as Property};
 use tileblas_handles::cuda::{CUBLAS, VendorStatus};
 
-use super::binding::{Flag, int, raw};
+use super::binding::{Aligned, Flag, int, raw};
 use crate::prelude::*;
 use crate::providers::require;
 
@@ -29,7 +29,7 @@ mod sys {
     use tileblas_handles::cuda::cudarc::cublas::sys::cublasStatus_t;
     use tileblas_handles::cuda::{CUBLAS, CudaQueue, VendorStatus};
 
-    use super::super::binding::{Symbols, bind};
+    use super::super::binding::{Aligned, Symbols, bind};
     use crate::prelude::*;
 
     macro_rules! names {
@@ -47,16 +47,16 @@ mod sys {
     }
 
     bind! { CUBLAS, CudaQueue::cublas, cublasStatus_t;
-        fn gemm = names!("gemm_v2"), (op_a: int, op_b: int, m: int, n: int, k: int, alpha: &T, a: *mut T, lda: int,
-            b: *mut T, ldb: int, beta: &T, c: *mut T, ldc: int);
-        fn syrk = names!("syrk_v2"), (uplo: int, op: int, n: int, k: int, alpha: &T, a: *mut T, lda: int, beta: &T,
+        fn gemm = names!("gemm_v2"), (op_a: int, op_b: int, m: int, n: int, k: int, alpha: &Aligned<T>, a: *mut T, lda: int,
+            b: *mut T, ldb: int, beta: &Aligned<T>, c: *mut T, ldc: int);
+        fn syrk = names!("syrk_v2"), (uplo: int, op: int, n: int, k: int, alpha: &Aligned<T>, a: *mut T, lda: int, beta: &Aligned<T>,
             c: *mut T, ldc: int);
         fn herk = names!("syrk_v2", "herk_v2"), (uplo: int, op: int, n: int, k: int, alpha: &T::Real, a: *mut T,
             lda: int, beta: &T::Real, c: *mut T, ldc: int);
-        fn trsm = names!("trsm_v2"), (side: int, uplo: int, op: int, diag: int, m: int, n: int, alpha: &T, a: *mut T,
+        fn trsm = names!("trsm_v2"), (side: int, uplo: int, op: int, diag: int, m: int, n: int, alpha: &Aligned<T>, a: *mut T,
             lda: int, b: *mut T, ldb: int);
         fn trsv = names!("trsv_v2"), (uplo: int, op: int, diag: int, n: int, a: *mut T, lda: int, x: *mut T, incx: int);
-        fn geam = names!("geam"), (op_a: int, op_b: int, m: int, n: int, alpha: &T, a: *mut T, lda: int, beta: &T,
+        fn geam = names!("geam"), (op_a: int, op_b: int, m: int, n: int, alpha: &Aligned<T>, a: *mut T, lda: int, beta: &Aligned<T>,
             b: *mut T, ldb: int, c: *mut T, ldc: int);
     }
 }
@@ -79,7 +79,9 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
     ) -> Attempt {
         let (m, n, k) = (int(c.rows()), int(c.cols()), int(op_a.shape(a.shape()).1));
         let ((a, lda), (b, ldb), (c, ldc)) = (raw(&a), raw(&b), raw(&c));
-        unsafe { sys::gemm(ctx, op_a.code(), op_b.code(), m, n, k, &alpha, a, lda, b, ldb, &beta, c, ldc) }
+        unsafe {
+            sys::gemm(ctx, op_a.code(), op_b.code(), m, n, k, &Aligned(alpha), a, lda, b, ldb, &Aligned(beta), c, ldc)
+        }
     }
 
     fn rank_k(
@@ -96,7 +98,9 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         let (n, k) = (int(c.rows()), int(op.shape(a.shape()).1));
         let (uplo, op, (a, lda), (c, ldc)) = (uplo.code(), op.code(), raw(&a), raw(&c));
         match symmetry {
-            Symmetry::Symmetric => unsafe { sys::syrk(ctx, uplo, op, n, k, &alpha, a, lda, &beta, c, ldc) },
+            Symmetry::Symmetric => unsafe {
+                sys::syrk(ctx, uplo, op, n, k, &Aligned(alpha), a, lda, &Aligned(beta), c, ldc)
+            },
             Symmetry::Hermitian => unsafe { sys::herk(ctx, uplo, op, n, k, &alpha.re(), a, lda, &beta.re(), c, ldc) },
         }
     }
@@ -116,14 +120,16 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         if side == Side::Left && n == 1 && alpha.is_one() {
             return unsafe { sys::trsv(ctx, uplo.code(), op.code(), diag.code(), m, a, lda, b, 1) };
         }
-        unsafe { sys::trsm(ctx, side.code(), uplo.code(), op.code(), diag.code(), m, n, &alpha, a, lda, b, ldb) }
+        unsafe {
+            sys::trsm(ctx, side.code(), uplo.code(), op.code(), diag.code(), m, n, &Aligned(alpha), a, lda, b, ldb)
+        }
     }
 
     fn lascl(&self, part: Part, alpha: T, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
         require(part == Part::Full, RECTANGLES_ONLY)?;
         let (m, n, (a, lda), plain) = (int(a.rows()), int(a.cols()), raw(&a), Op::NoTrans.code());
         // geam may work in place on an operand that it does not transpose.
-        unsafe { sys::geam(ctx, plain, plain, m, n, &alpha, a, lda, &T::zero(), a, lda, a, lda) }
+        unsafe { sys::geam(ctx, plain, plain, m, n, &Aligned(alpha), a, lda, &Aligned(T::zero()), a, lda, a, lda) }
     }
 
     fn geadd(
@@ -138,6 +144,8 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
     ) -> Attempt {
         require(part == Part::Full, RECTANGLES_ONLY)?;
         let (m, n, (a, lda), (b, ldb)) = (int(b.rows()), int(b.cols()), raw(&a), raw(&b));
-        unsafe { sys::geam(ctx, op.code(), Op::NoTrans.code(), m, n, &alpha, a, lda, &beta, b, ldb, b, ldb) }
+        unsafe {
+            sys::geam(ctx, op.code(), Op::NoTrans.code(), m, n, &Aligned(alpha), a, lda, &Aligned(beta), b, ldb, b, ldb)
+        }
     }
 }

@@ -9,4 +9,4 @@ mod native;
 
 pub(crate) use cublas::{Cublas, version as cublas_version};
 pub(crate) use cusolver::{Cusolver, version as cusolver_version};
-pub(crate) use native::{CudaKernels, version as native_version};
+pub(crate) use native::{CudaKernels, LARGEST_COPY, version as native_version};

@@ -6,8 +6,9 @@ use tileblas_handles::Cuda;
 
 use super::binding::{int, raw};
 use super::compile::nvrtc_version;
+use super::launch::Argument;
 use crate::prelude::*;
-use crate::providers::composed::on_lower_copy;
+use crate::providers::composed::{on_lower_copy, solve_in_halves};
 use crate::providers::require;
 use crate::views;
 
@@ -36,11 +37,12 @@ pub(super) mod kernels {
         SET = c"set" in "elementwise.cu";
         ADD = c"add" in "elementwise.cu";
         CHECK_PIVOTS = c"check_pivots" in "elementwise.cu";
+        SOLVE_LEAF = c"solve_leaf" in "triangular.cu";
     }
 }
 
 /// The largest triangle that is factored through a transposed copy, in bytes of workspace.
-const LARGEST_COPY: usize = 512 << 20;
+pub const LARGEST_COPY: usize = 512 << 20;
 
 /// The threads of the element-wise kernels, and their grid for a matrix: a block to each square of 32.
 const SQUARE_THREADS: [u32; 2] = [32, 8];
@@ -68,6 +70,38 @@ fn add<T: Scalar>(
 
 // SAFETY: each kernel is given the views with their own shapes, in the context's stream.
 unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
+    fn trsm(
+        &self,
+        side: Side,
+        uplo: Uplo,
+        op: Op,
+        diag: Diag,
+        alpha: T,
+        a: View<T, Cuda>,
+        b: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        const THREADS: usize = 64;
+        let kernel = kernels::SOLVE_LEAF.load::<T>(ctx)?;
+        let (n, leaf) = (a.rows(), if size_of::<T>() == 16 { 32 } else { 64 });
+        if n > leaf {
+            return Ok(solve_in_halves(side, uplo, op, diag, alpha, a, b, (n / 2).next_multiple_of(leaf), ctx)?);
+        }
+        let (lda, ldb, sides) = (a.ld() as i64, b.ld() as i64, b.rows() * b.cols() / n);
+        let is_transposed = (op == Op::NoTrans) == (side == Side::Right);
+        let (a_row, a_col) = if is_transposed { (lda, 1) } else { (1, lda) };
+        let (b_entry, b_side) = if side == Side::Left { (1, ldb) } else { (ldb, 1) };
+        // An upper triangle is a lower one that is walked backwards.
+        let (last, sign) = if (uplo == Uplo::Lower) == is_transposed { (n - 1, -1) } else { (0, 1) };
+        let (a, b) = (raw(&a).0.wrapping_add(last * (a.ld() + 1)), raw(&b).0.wrapping_add(last * b_entry as usize));
+        let (conjugate, unit) = (c_int::from(op == Op::ConjTrans), c_int::from(diag == Diag::Unit));
+        let (n, count, a_row, a_col, b_entry) = (int(n), int(sides), sign * a_row, sign * a_col, sign * b_entry);
+        let arguments: [&dyn Argument; _] =
+            [&n, &count, &conjugate, &unit, &alpha, &a, &a_row, &a_col, &b, &b_entry, &b_side];
+        // SAFETY: these are the kernel's parameters, and the strides reach just the elements of the two views.
+        Ok(unsafe { kernel.launch([sides.div_ceil(THREADS), 1], [THREADS as u32, 1], &arguments, ctx) }?)
+    }
+
     /// cuSOLVER factors a lower triangle two to three times as fast as an upper one.
     fn potrf(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
         require(uplo == Uplo::Upper && a.rows() * a.cols() <= LARGEST_COPY / size_of::<T>(), "has no kernel for this")?;
