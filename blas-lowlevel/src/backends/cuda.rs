@@ -40,9 +40,8 @@ impl Backend for Cuda {
         let n = call.shape.0;
         match call.uplo {
             // cuSOLVER's lower factorization wins up to here, and is the faster way to an upper one for less long.
-            Some(Uplo::Lower) if n <= 20000 => n,
+            Some(Uplo::Lower) if n <= 18000 => n,
             _ if n.saturating_mul(n) <= cuda::LARGEST_COPY / call.dtype.size() => n,
-            _ if n <= 14000 => 512,
             _ => 1024,
         }
     }

@@ -42,7 +42,7 @@ pub(super) mod kernels {
 }
 
 /// The largest triangle that is factored through a transposed copy, in bytes of workspace.
-pub const LARGEST_COPY: usize = 512 << 20;
+pub const LARGEST_COPY: usize = 768 << 20;
 
 /// The threads of the element-wise kernels, and their grid for a matrix: a block to each square of 32.
 const SQUARE_THREADS: [u32; 2] = [32, 8];
