@@ -13,8 +13,8 @@ pub use tileblas_handles::{
     HostView, OpenCl, Ptr, PtrMut, RealScalar, Result, Rocm, Scalar, Settings, Shared, Strided, c32, c64,
 };
 pub use tileblas_lowlevel::{
-    Backend, BackendInfo, Choice, ContextBuilder, ContextExt, Diag, Op, Part, ProviderInfo, Reason, Report, Routine,
-    Side, Uplo, pointers as lowlevel,
+    Backend, BackendInfo, Choice, ContextBuilder, ContextExt, Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pivots,
+    ProviderInfo, Reason, Report, Routine, Side, Symmetry, Uplo, pointers as lowlevel,
 };
 pub use tileblas_solvers as solvers;
 pub use tileblas_tiles::{AsTile, AsTileMut, Matrix, TileMut, TileRef, Tiled, tile};
@@ -30,13 +30,17 @@ pub mod prelude {
     pub use num_traits::{One, Zero};
 
     pub use crate::{
-        AsTile, AsTileMut, Backend, ContextExt, Cpu, Cuda, Diag, Error, ExecutionContext, Matrix, Op, OpenCl, Part,
-        RealScalar, Result, Rocm, Scalar, Side, TileMut, TileRef, Uplo, c32, c64, lowlevel, solvers, tile,
+        AsTile, AsTileMut, Backend, ContextExt, Cpu, Cuda, Diag, Direction, Eigen, Error, ExecutionContext, Matrix,
+        Norm, Op, OpenCl, Part, Pencil, Pivots, RealScalar, Result, Rocm, Scalar, Side, Symmetry, TileMut, TileRef,
+        Uplo, c32, c64, lowlevel, solvers, tile,
     };
 }
 
 /// What another crate needs to add a backend or a provider.
 pub mod extend {
     pub use tileblas_handles::{CpuQueue, Device, Job, Operand, PerScalar, Pitched, ScalarFamily, StatusReader};
-    pub use tileblas_lowlevel::{Attempt, COMPOSED, Call, Provider, Refusal, RoutineSet, Routines, Symmetry};
+    pub use tileblas_lowlevel::{
+        Alpha, AnyView, Attempt, COMPOSED, Call, ON_THE_HOST, PivotsMut, PivotsRef, PivotsView, Pointwise, Provider,
+        Refusal, RoutineSet, Routines, Structure, views,
+    };
 }

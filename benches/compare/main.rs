@@ -15,7 +15,7 @@ use tileblas::prelude::*;
 
 #[derive(Parser)]
 struct Arguments {
-    /// What to time; `all` for everything, `list` for the names.
+    /// What to time; a routine, `cholesky`, `cholesky-upper`, or `all`.
     #[arg(long, value_delimiter = ',', default_value = "cholesky")]
     routine: Vec<String>,
     #[arg(long, default_value = "cpu", value_parser = ["cpu", "cuda"])]
@@ -30,6 +30,9 @@ struct Arguments {
     /// Rules for our choice of provider.
     #[arg(long, default_value = "")]
     ops: String,
+    /// Compare only with the peers whose names start with this.
+    #[arg(long, default_value = "")]
+    peer: String,
     /// The least time for which each contender is timed.
     #[arg(long, default_value = "0.5")]
     seconds: f64,
@@ -43,15 +46,10 @@ struct Arguments {
 
 fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
     let known = cases::all::<T, B>();
-    let is_named = |name: &str| arguments.routine.iter().any(|wanted| wanted == name || wanted == "all");
-    if let Some(name) = arguments.routine.iter().find(|name| *name != "all" && known.iter().all(|case| case.0 != *name))
-    {
-        let names = known.iter().map(|case| case.0).collect::<Vec<_>>().join(", ");
-        if name == "list" {
-            println!("{names}");
-            return Ok(());
-        }
-        return Err(Error::invalid("compare", "routine", format!("`{name}` is not one of {names}")));
+    let is_known = |name: &String| name == "all" || known.iter().any(|problem| problem.name == name);
+    if let Some(name) = arguments.routine.iter().find(|name| !is_known(name)) {
+        let names = known.iter().map(|problem| problem.name).collect::<Vec<_>>().join(", ");
+        return Err(Error::invalid("compare", "routine", format!("`{name}` is not `all` or one of {names}")));
     }
     let builder = || ExecutionContext::<B>::builder().ops(&arguments.ops);
     let mut contexts =
@@ -59,13 +57,23 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
     if contexts.is_empty() {
         contexts.push(builder().build()?);
     }
-    for (routine, prepare) in known.iter().filter(|case| is_named(case.0)) {
+    let is_named = |name: &str| arguments.routine.iter().any(|wanted| wanted == name || wanted == "all");
+    for (problem, on_the_host) in known.iter().zip(cases::all::<T, Cpu>()).filter(|(problem, _)| is_named(problem.name))
+    {
         for &n in &arguments.n {
-            let mut case = prepare(n, &contexts[0])?;
+            let mut case = problem.prepare(n, &contexts[0])?;
+            case.peers.retain(|peer| peer.name.starts_with(&arguments.peer));
+            // With no peer to agree with, the result is held to that of one CPU thread.
+            let reference = case.peers.is_empty().then(|| {
+                let host = ExecutionContext::builder().threads(1).build()?;
+                measure::result_of(&mut on_the_host.prepare(n, &host)?, None, &host)
+            });
             for ctx in &contexts {
-                let outcome = measure::compare(&mut case, Duration::from_secs_f64(arguments.seconds), ctx)?;
-                let label =
-                    table::Label { routine, backend: B::NAME, dtype: T::DTYPE, n, tile: ctx.settings().tile_size };
+                let least = Duration::from_secs_f64(arguments.seconds);
+                let outcome = measure::compare(&mut case, reference.clone().transpose()?, least, ctx);
+                let outcome = outcome.inspect_err(|_| eprintln!("in {} of order {n}:", problem.name))?;
+                let (routine, work, tile) = (problem.name, problem.work.amount::<T>(n), ctx.settings().tile_size);
+                let label = table::Label { routine, backend: B::NAME, dtype: T::DTYPE, n, work, tile };
                 if arguments.json { table::print_json(&label, &outcome) } else { table::print_row(&label, &outcome) }
             }
         }

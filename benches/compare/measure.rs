@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tileblas::prelude::*;
 
-use crate::case::{Case, Work};
+use crate::case::{Case, Output, probe};
 
 const TURNS: u32 = 15;
 
@@ -12,23 +12,24 @@ const TURNS: u32 = 15;
 const BATCH: Duration = Duration::from_micros(500);
 
 pub struct Outcome {
-    pub work: Work,
     pub seconds: f64,
     pub error: f64,
     /// Fastest first.
     pub peers: Vec<(String, f64)>,
-    /// The provider, if our call was nothing but one call of a library's routine.
+    /// The provider, if our call did its work in one call of a library's routine.
     pub forwarded_to: Option<&'static str>,
 }
 
-/// The time of one call of a peer, or of ours for `None`, averaged over `calls`.
+/// The time of `calls` calls of a peer, or of ours for `None`.
 fn time<T: Scalar, B: Backend>(
     case: &mut Case<T, B>,
     peer: Option<usize>,
     calls: u32,
     ctx: &ExecutionContext<B>,
 ) -> Result<Duration> {
-    case.reset(ctx)?;
+    if case.needs_reset() {
+        case.reset(ctx)?;
+    }
     let start = Instant::now();
     if let Some(peer) = peer.map(|index| &mut case.peers[index]) {
         (0..calls).for_each(|_| (peer.run)());
@@ -40,33 +41,73 @@ fn time<T: Scalar, B: Backend>(
     Ok(start.elapsed())
 }
 
+/// The fingerprint of one call from the first state of all the operands, which it then restores.
+pub fn result_of<T: Scalar, B: Backend>(
+    case: &mut Case<T, B>,
+    peer: Option<usize>,
+    ctx: &ExecutionContext<B>,
+) -> Result<Vec<c64>> {
+    let second = case.operands.matrices.get(1).map(|matrix| Matrix::from_tile(matrix, ctx)).transpose()?;
+    case.reset(ctx)?;
+    peer.inspect(|&index| (case.peers[index].begin_turn)());
+    time(case, peer, 1, ctx)?;
+    let fingerprint = case.fingerprint(ctx)?;
+    second.map_or(Ok(()), |saved| tile::lacpy(Part::Full, &saved, &mut case.operands.matrices[1], ctx))?;
+    Ok(fingerprint)
+}
+
+/// Holds every contender to the exact result if there is one, else to `reference`, else to the first peer's. Returns
+/// our error.
+fn check<T: Scalar, B: Backend>(
+    case: &mut Case<T, B>,
+    reference: Option<Vec<c64>>,
+    ctx: &ExecutionContext<B>,
+) -> Result<f64> {
+    let (n, epsilon) = (case.operands.reals.rows(), T::epsilon().to_f64());
+    // Two right answers differ by the condition of the problem, which for a random matrix is a few times its order.
+    let (expected, bound) = match (case.output, reference) {
+        (Output::Factor(_), _) => {
+            (probe::<T, B>(n, ctx)?.to_col_major(ctx)?.into_iter().map(T::to_c64).collect(), (n + 16) as f64 * epsilon)
+        }
+        (_, Some(reference)) => (reference, 100.0 * (n + 16) as f64 * epsilon),
+        (_, None) => (result_of(case, Some(0), ctx)?, 100.0 * (n + 16) as f64 * epsilon),
+    };
+    let peers = case.peers.len();
+    let mut error_of = |peer: Option<usize>| {
+        let found = result_of(case, peer, ctx)?;
+        let difference: f64 = found.iter().zip(&expected).map(|(x, y)| (x - y).norm_sqr()).sum();
+        let error = (difference / expected.iter().map(c64::norm_sqr).sum::<f64>().max(f64::MIN_POSITIVE)).sqrt();
+        let name = peer.map_or("tileblas", |index| &case.peers[index].name);
+        if error <= bound {
+            Ok(error)
+        } else {
+            Err(Error::Device { call: "the check", status: format!("{name} has an error of {error:e}") })
+        }
+    };
+    (0..peers).try_for_each(|index| error_of(Some(index)).map(drop))?;
+    error_of(None)
+}
+
 pub fn compare<T: Scalar, B: Backend>(
     case: &mut Case<T, B>,
+    reference: Option<Vec<c64>>,
     least: Duration,
     ctx: &ExecutionContext<B>,
 ) -> Result<Outcome> {
-    let contenders: Vec<_> = std::iter::once(None).chain((0..case.peers.len()).map(Some)).collect();
-    let mut errors = Vec::new();
-    for &peer in &contenders {
-        peer.inspect(|&index| (case.peers[index].begin_turn)());
-        time(case, peer, 1, ctx)?;
-        let error = (case.check)(&case.operands, &case.originals, ctx)?;
-        let order = case.operands.iter().map(|operand| operand.rows().max(operand.cols())).max().unwrap_or(0);
-        if error.is_nan() || error > (order + 16) as f64 * T::epsilon().to_f64() {
-            let name = peer.map_or("tileblas", |index| &case.peers[index].name);
-            return Err(Error::Device { call: "the check", status: format!("{name} has an error of {error:e}") });
-        }
-        errors.push(error);
-        peer.inspect(|&index| std::thread::sleep(case.peers[index].lingers));
-    }
+    let error = check(case, reference, ctx)?;
+    std::thread::sleep(case.peers.iter().map(|peer| peer.lingers).max().unwrap_or_default());
     let (once, report) = ctx.explain(|ctx| time(case, None, 1, ctx));
-    let forwarded_to = match report.choices() {
-        [only] if only.calls == 1 && only.provider != "native" => Some(only.provider),
-        _ => None,
-    };
+    let mut working = report.choices().iter().filter(|choice| {
+        !matches!(choice.routine.name(), "check_finite" | "lange" | "lanhe") || choice.provider != "native"
+    });
+    let forwarded_to = working
+        .next()
+        .filter(|only| only.calls == 1 && only.provider != "native" && working.next().is_none())
+        .map(|only| only.provider);
     let once = once?.min(time(case, None, 1, ctx)?).as_secs_f64();
-    let calls = if case.originals.is_empty() { (BATCH.as_secs_f64() / once).clamp(1.0, 1000.0) as u32 } else { 1 };
+    let calls = if case.needs_reset() { 1 } else { (BATCH.as_secs_f64() / once).clamp(1.0, 1000.0) as u32 };
 
+    let contenders: Vec<_> = std::iter::once(None).chain((0..case.peers.len()).map(Some)).collect();
     let mut samples = vec![Vec::new(); contenders.len()];
     // A slow call gets fewer turns, but enough for a median.
     for _ in 0..((least.as_secs_f64() / once) as u32).clamp(5, TURNS) {
@@ -89,5 +130,5 @@ pub fn compare<T: Scalar, B: Backend>(
     let seconds = medians.next().expect("we are the first contender");
     let mut peers: Vec<_> = case.peers.iter().map(|peer| peer.name.clone()).zip(medians).collect();
     peers.sort_by(|a, b| a.1.total_cmp(&b.1));
-    Ok(Outcome { work: case.work, seconds, error: errors[0], peers, forwarded_to })
+    Ok(Outcome { seconds, error, peers, forwarded_to })
 }

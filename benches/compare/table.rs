@@ -5,7 +5,6 @@ use std::sync::Once;
 use serde_json::{Map, json};
 use tileblas::DType;
 
-use crate::case::Work;
 use crate::measure::Outcome;
 
 pub struct Label {
@@ -13,6 +12,8 @@ pub struct Label {
     pub backend: &'static str,
     pub dtype: DType,
     pub n: usize,
+    /// An amount, and the unit of its rate.
+    pub work: (f64, &'static str),
     pub tile: Option<usize>,
 }
 
@@ -44,10 +45,7 @@ pub fn print_row(label: &Label, outcome: &Outcome) {
             "routine", "n", "ms", "rate", "best peer", "peer ms"
         );
     });
-    let Label { routine, dtype, n, tile, .. } = label;
-    let (amount, unit) = match outcome.work {
-        Work::Flops(flops) => (flops, "GFLOP/s"),
-    };
+    let Label { routine, dtype, n, work: (amount, unit), tile, .. } = label;
     let (peer, peer_seconds) = outcome.peers.first().map_or(("none", f64::NAN), |(name, seconds)| (name, *seconds));
     let (ms, peer_ms, rate) = (1e3 * outcome.seconds, 1e3 * peer_seconds, amount / outcome.seconds / 1e9);
     let (ratio, error) = (peer_ms / ms, outcome.error);

@@ -52,8 +52,8 @@ impl<B: Backend> ContextBuilder<B> {
             .with_rules(&from_environment.to_string_lossy(), RULES_VARIABLE)?
             .with_rules(&ops, "ops")?;
         let settings = Settings { device, threads, tile_size, kernels };
-        let ctx = ExecutionContext::from_queue(queue.map_or_else(|| B::open(&settings), Ok)?, settings)?;
-        policy.install(&ctx);
+        let mut ctx = ExecutionContext::from_queue(queue.map_or_else(|| B::open(&settings), Ok)?, settings)?;
+        policy.install(&mut ctx);
         Ok(ctx)
     }
 }

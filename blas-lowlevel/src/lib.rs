@@ -7,6 +7,8 @@ mod backends;
 mod builder;
 mod choice;
 mod modes;
+mod operands;
+mod pivots;
 pub mod pointers;
 mod providers;
 mod routine;
@@ -15,14 +17,17 @@ pub mod views;
 pub use backends::{Backend, BackendInfo, ProviderInfo};
 pub use builder::{ContextBuilder, ContextExt};
 pub use choice::{Choice, Reason, Report};
-pub use modes::{Diag, Op, Part, Side, Symmetry, Uplo};
-pub use providers::{Attempt, COMPOSED, Provider, Refusal, RoutineSet, Routines};
+pub use modes::{Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pointwise, Side, Structure, Symmetry, Uplo};
+pub use operands::{Alpha, AnyView};
+pub use pivots::{Pivots, PivotsMut, PivotsRef, PivotsView};
+pub use providers::{Attempt, COMPOSED, ON_THE_HOST, Provider, Refusal, RoutineSet, Routines};
 pub use routine::{Call, Routine};
 
 /// What nearly every module of this crate uses.
 mod prelude {
     pub use num_traits::{One, Zero};
-    pub use tileblas_handles::{Error, ExecutionContext, Result, Scalar, View, ViewMut};
+    pub use tileblas_handles::{Error, ExecutionContext, RealScalar, Result, Scalar, View, ViewMut};
 
-    pub use crate::{Attempt, Backend, Call, Diag, Op, Part, Refusal, Routine, Routines, Side, Symmetry, Uplo};
+    pub use crate::modes::*;
+    pub use crate::{Alpha, AnyView, Attempt, Backend, Call, PivotsMut, PivotsRef, Refusal, Routine, Routines};
 }

@@ -57,6 +57,12 @@ impl Uplo {
         }
     }
 
+    /// The block whose own triangle is this one of `a` without the diagonal.
+    pub fn strictly<'a, T: Element, B: Device, A: Access>(self, a: Strided<'a, T, B, A>) -> Strided<'a, T, B, A> {
+        let (rows, cols) = a.shape();
+        if self == Self::Lower { a.slice(rows.min(1).., ..) } else { a.slice(.., cols.min(1)..) }
+    }
+
     /// Splits a triangle after `k` rows and columns: the first diagonal block, the block off the diagonal, and the
     /// second diagonal block.
     #[track_caller]
@@ -108,6 +114,21 @@ pub enum Side {
 }
 
 impl Side {
+    /// The other side.
+    pub fn opposite(self) -> Self {
+        if self == Self::Left { Self::Right } else { Self::Left }
+    }
+
+    /// Splits `B` to go with an `A` that is split after `k` rows and columns.
+    #[track_caller]
+    pub fn split<'a, T: Element, B: Device, A: Access>(
+        self,
+        b: Strided<'a, T, B, A>,
+        k: usize,
+    ) -> [Strided<'a, T, B, A>; 2] {
+        if self == Self::Left { b.split_rows(k) } else { b.split_cols(k) }
+    }
+
     /// The order of `A`, given the shape of `B`.
     pub fn order(self, (rows, cols): (usize, usize)) -> usize {
         if self == Self::Left { rows } else { cols }
@@ -123,7 +144,8 @@ pub enum Diag {
     Unit,
 }
 
-/// What tells `syrk` from `herk`, and their like. Providers have one entry for each such pair.
+/// What tells `syrk` from `herk`, `dot` from `dotc`, and their like.
+/// Providers have one entry for each such pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symmetry {
     /// `A = Aᵀ`. Real data always comes as this.
@@ -147,7 +169,72 @@ impl Symmetry {
         if T::IS_COMPLEX { self } else { Self::Symmetric }
     }
 
+    /// What of a factor keeps the symmetry: for a Hermitian matrix, its real part.
+    pub(crate) fn weight<T: Scalar>(self, factor: T) -> T {
+        self.pick(factor, T::from_real(factor.re()))
+    }
+
     pub(crate) fn pick<R>(self, symmetric: R, hermitian: R) -> R {
         if self == Self::Symmetric { symmetric } else { hermitian }
     }
+}
+
+/// A matrix norm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Norm {
+    /// The largest modulus.
+    Max,
+    /// The largest sum of moduli in a column.
+    One,
+    /// The largest sum of moduli in a row.
+    Infinity,
+    /// The square root of the sum of squared moduli.
+    Frobenius,
+}
+
+/// What tells `lange`, `lanhe` and `lantr` apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Structure {
+    /// Every element is stored.
+    General,
+    /// One triangle of a Hermitian matrix is stored.
+    Hermitian(Uplo),
+    /// A triangle or a trapezoid, with zeros outside it.
+    Triangular(Uplo, Diag),
+}
+
+/// The order in which row interchanges are applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// As the factorization made them: `P·A`.
+    Forward,
+    /// Undoing them: `Pᵀ·A`.
+    Backward,
+}
+
+/// What an eigensolver computes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Eigen {
+    /// Eigenvalues alone.
+    Values,
+    /// Eigenvalues and eigenvectors.
+    Vectors,
+}
+
+/// The form of a generalized eigenproblem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pencil {
+    /// `A·x = λ·B·x`: LAPACK's type 1.
+    Quotient,
+    /// `A·B·x = λ·x` or `B·A·x = λ·x`: LAPACK's types 2 and 3, which reduce alike.
+    Product,
+}
+
+/// What tells `multiply` from `divide`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pointwise {
+    /// `b·a`
+    Multiply,
+    /// `b/a`
+    Divide,
 }

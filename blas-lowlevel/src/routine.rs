@@ -30,12 +30,26 @@ macro_rules! routine_names {
 }
 
 routine_names! {
-    Gemm "gemm" Syrk "syrk" Herk "herk" Trsm "trsm"
-    Potrf "potrf"
-    Lacpy "lacpy" Laset "laset" Lascl "lascl" Geadd "geadd"
+    Axpy "axpy" Scal "scal" Copy "copy" Swap "swap" Dot "dot" Dotc "dotc" Nrm2 "nrm2" Asum "asum" Iamax "iamax" Rot "rot"
+    Gemv "gemv" Ger "ger" Gerc "gerc" Symv "symv" Hemv "hemv" Trmv "trmv" Trsv "trsv"
+    Gemm "gemm" Gemmt "gemmt" Symm "symm" Hemm "hemm" Syrk "syrk" Herk "herk" Syr2k "syr2k" Her2k "her2k" Trmm "trmm" Trsm "trsm"
+    Potrf "potrf" Potrs "potrs" Potri "potri" Trtri "trtri" Lauum "lauum" Getrf "getrf" Getrs "getrs" Laswp "laswp"
+    Geqrf "geqrf" Larft "larft" Larfb "larfb" Ungqr "ungqr" Unmqr "unmqr" Hegst "hegst" Heevd "heevd" Gesvd "gesvd"
+    Lacpy "lacpy" Laset "laset" Lascl "lascl" Geadd "geadd" Convert "convert" Multiply "multiply" Divide "divide"
+    ScaleRows "scale_rows" ScaleCols "scale_cols" ShiftDiagonal "shift_diagonal" Conjugate "conjugate"
+    Mirror "mirror" GatherColumns "gather_columns" Lange "lange" Lanhe "lanhe" Lantr "lantr" Trace "trace" Inner "inner"
+    ColumnDots "column_dots" ColumnNorms "column_norms" CheckFinite "check_finite"
 }
 
 impl Routine {
+    /// The routine with this name, or with this name for real data, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        let real_names =
+            [("orgqr", Self::Ungqr), ("ormqr", Self::Unmqr), ("sygst", Self::Hegst), ("syevd", Self::Heevd)];
+        let mut names = Self::ALL.iter().map(|&routine| (routine.name(), routine)).chain(real_names);
+        names.find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|(_, routine)| routine)
+    }
+
     /// An error about one of this routine's arguments.
     #[cold]
     pub(crate) fn invalid(self, argument: &'static str, reason: impl fmt::Display) -> Error {

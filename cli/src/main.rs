@@ -34,7 +34,14 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
+    let Cli { command, options } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let message = error.to_string();
+            return failure::Failure::Usage(message.trim_start_matches("error: ").trim_end().to_owned()).report(true);
+        }
+        Err(error) => error.exit(),
+    };
     let outcome = match command {
         Command::Solve(solve) => solve.run(&options),
         Command::Info => Ok(info::run()),

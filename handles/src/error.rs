@@ -27,6 +27,26 @@ pub enum Error {
         /// The pivot's 0-based place on the diagonal of the whole matrix.
         position: usize,
     },
+    /// A triangular factor has a zero on its diagonal. An LU factorization is complete all the same.
+    #[error("{routine}: the matrix is singular at position {position} (counted from 0)")]
+    Singular {
+        /// The routine that met the zero.
+        routine: &'static str,
+        /// The first zero's 0-based place on the diagonal of the whole matrix.
+        position: usize,
+    },
+    /// A matrix or its factor holds NaN or an infinity.
+    #[error("{routine}: the matrix holds NaN or an infinity, or overflowed")]
+    NotFinite {
+        /// The routine that found it.
+        routine: &'static str,
+    },
+    /// The iteration for eigenvalues or singular values did not converge.
+    #[error("{routine}: the iteration did not converge")]
+    NoConvergence {
+        /// The routine that gave up.
+        routine: &'static str,
+    },
     /// A backend, library or routine is not compiled in or not installed.
     #[error("{what} is unavailable: {reason}")]
     Unavailable {
@@ -68,6 +88,12 @@ impl Error {
 
     /// Whether the mathematics failed, rather than the call or the device. Only these failures are deferred.
     pub fn is_numerical(&self) -> bool {
-        matches!(self, Self::NotPositiveDefinite { .. })
+        matches!(
+            self,
+            Self::NotPositiveDefinite { .. }
+                | Self::Singular { .. }
+                | Self::NotFinite { .. }
+                | Self::NoConvergence { .. }
+        )
     }
 }

@@ -1,12 +1,15 @@
 //! What only CUDA has: raw streams, and real limits.
 
+#[path = "../../examples/own_kernel.rs"]
+mod own_kernel;
+
 use tileblas::cuda::cudarc::driver::sys;
 use tileblas::cuda::{CudaQueue, VendorStatus};
 
 use crate::prelude::*;
 
 pub fn register(suite: &mut Suite) {
-    on_backend!(suite, Cuda: a_context_adopts_a_stream_and_memory, elements_past_32_bits, a_full_device_is_an_error);
+    on_backend!(suite, Cuda: a_context_adopts_a_stream_and_memory, elements_past_32_bits, a_full_device_is_an_error, foreign_work_runs_in_order);
 }
 
 fn a_context_adopts_a_stream_and_memory(ctx: &ExecutionContext<Cuda>) -> Result<()> {
@@ -55,4 +58,10 @@ fn a_full_device_is_an_error(ctx: &ExecutionContext<Cuda>) -> Result<()> {
     assert!(matches!(tileblas::Buffer::<u8, _>::zeros(memory, 1, ctx), Err(Error::OutOfMemory { .. })));
     assert_filled(&Matrix::identity(1, ctx)?, 1.0, ctx);
     Ok(())
+}
+
+fn foreign_work_runs_in_order(ctx: &ExecutionContext<Cuda>) -> Result<()> {
+    let x = Matrix::from_fn(3000, 1, |i, _| (i % 3 + 1) as f64, ctx)?;
+    assert_eq!(own_kernel::trace_after_foreign_work(&x, ctx)?, 1000.0 * (4.0 + 25.0 + 100.0));
+    own_kernel::main()
 }

@@ -7,6 +7,7 @@ pub fn register(suite: &mut Suite) {
         work_goes_on_and_the_first_failure_is_returned, a_first_branch_counts_as_earlier, a_nested_scope_owns_its_failures,
         host_values_return_the_pending_failure, solvers_defer_too, other_errors_are_not_deferred, a_scope_may_be_long,
     );
+    on_backend!(suite, Cpu: tasks_that_share_a_threads_context_keep_their_failures);
     on_backend!(suite, Lazy: nothing_runs_before_the_end_of_the_scope);
 }
 
@@ -44,6 +45,8 @@ fn a_first_branch_counts_as_earlier<B: Backend>(ctx: &ExecutionContext<B>) -> Re
     assert_eq!(failure_position(ctx.deferred(|ctx| ctx.for_each(0..70, from_nine_on))), 9);
     let refuse = |_: &_| Err::<(), _>(Error::invalid("test", "first", "planted"));
     assert_eq!(refused(ctx.deferred(|ctx| ctx.join(refuse, |ctx| fail_at(1, ctx)))).1, "first");
+    let handled = |ctx: &ExecutionContext<B>| Ok(ctx.join(refuse, |ctx| fail_at(1, ctx)).is_err());
+    assert_eq!(failure_position(ctx.deferred(handled)), 1, "handling the first's error does not lose the second's");
     Ok(())
 }
 
@@ -116,4 +119,23 @@ fn nothing_runs_before_the_end_of_the_scope(ctx: &ExecutionContext<Lazy>) -> Res
         assert_eq!(ctx.queue().backlog(), 5);
         Ok(())
     })
+}
+
+fn tasks_that_share_a_threads_context_keep_their_failures(_: &ExecutionContext<Cpu>) -> Result<()> {
+    use rayon::prelude::*;
+    thread_local!(static CTX: ExecutionContext<Cpu> = ExecutionContext::new().unwrap());
+    let task = |index: usize| {
+        CTX.with(|ctx| match index % 4 {
+            0 => tile::potrf(Uplo::Lower, &mut random::positive_definite::<f64, _>(400, 1, ctx)?, ctx),
+            _ => {
+                assert_eq!(failure_position(fail_at(index, ctx)), index);
+                Ok(())
+            }
+        })
+    };
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(6)
+        .build()
+        .unwrap()
+        .install(|| (0..96).into_par_iter().with_max_len(1).try_for_each(task))
 }

@@ -1,5 +1,8 @@
 //! Fork and join.
 
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -9,8 +12,10 @@ use crate::prelude::*;
 pub fn register(suite: &mut Suite) {
     on_every_backend!(suite:
         branches_follow_earlier_work_and_precede_later_work, joins_nest_past_the_cap, the_first_error_wins,
-        branches_rejoin_after_a_panic, branches_may_share_a_matrix_through_a_lock, for_each_takes_many_items,
+        branches_rejoin_after_a_panic, for_each_takes_many_items,
     );
+    on_backend!(suite, Cuda: branches_may_share_a_matrix_through_a_lock, the_parent_takes_no_work_inside_a_join);
+    on_backend!(suite, Lazy: branches_may_share_a_matrix_through_a_lock, the_parent_takes_no_work_inside_a_join);
     on_backend!(suite, Lazy: disjoint_branches_do_not_wait_for_each_other, the_first_branch_outranks_the_second);
     on_backend!(suite, Cpu: host_branches_run_at_the_same_time, one_thread_means_the_calling_thread);
 }
@@ -133,4 +138,15 @@ fn one_thread_means_the_calling_thread(_: &ExecutionContext<Cpu>) -> Result<()> 
     let caller = std::thread::current().id();
     assert_eq!(ExecutionContext::builder().threads(1).build()?.join(here, here)?, (caller, caller));
     Ok(())
+}
+
+/// A thread-local gets the context past the `Send` bound, since queued branches run on the calling thread.
+fn the_parent_takes_no_work_inside_a_join<B: Backend>(_: &ExecutionContext<B>) -> Result<()> {
+    thread_local!(static PARENT: RefCell<Option<Rc<dyn Any>>> = const { RefCell::new(None) });
+    let parent = Rc::new(ExecutionContext::<B>::new()?);
+    let mut a = Matrix::zeros(2, 2, &parent)?;
+    PARENT.set(Some(parent.clone()));
+    let smuggled = || PARENT.take().and_then(|parent| parent.downcast::<ExecutionContext<B>>().ok()).unwrap();
+    assert_eq!(refused(parent.join(|_| fill(1.0, &mut a, &smuggled()), |_| Ok(()))), ("laset", "ctx"));
+    fill(1.0, &mut a, &parent)
 }

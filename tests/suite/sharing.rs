@@ -172,9 +172,10 @@ fn readers_do_not_wait_for_each_other(ctx: &ExecutionContext<Lazy>) -> Result<()
 
 fn two_hundred_threads_get_the_serial_answer(ctx: &ExecutionContext<Cpu>) -> Result<()> {
     let run = |ctx: &ExecutionContext<Cpu>| {
-        solvers::cholesky(random::positive_definite::<f64, _>(230, 1, ctx)?, Uplo::Lower, ctx)?
-            .factor()
-            .to_col_major(ctx)
+        let mut a = random::positive_definite::<f64, _>(230, 1, ctx)?;
+        ctx.with_ops("default:openblas", |ctx| solvers::cholesky(&mut a, Uplo::Lower, ctx).map(drop))?;
+        tile::getrf(&mut a, &mut Pivots::new(230, 230, ctx)?, ctx)?;
+        a.to_col_major(ctx)
     };
     let serial = run(ctx)?;
     let spawn =

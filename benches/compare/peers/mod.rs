@@ -1,126 +1,95 @@
 //! The libraries that we are compared with, called directly: none of our providers' code is involved.
+//!
+//! A problem's signature is a routine, as `real/complex` if the names differ, and its arguments in LAPACK's order:
+//!
+//! | Word | Argument |
+//! |---|---|
+//! | `n`, `1`, `'X` | The order, the integer 1, a letter |
+//! | `one`, `zero`, `minus` | A scalar |
+//! | `plain`, `lower`, `left`, `nonunit`, ... | A flag |
+//! | `M0`, `V0`, `P0` | Matrix 0: with its leading dimension, with an increment, or as a bare pointer |
+//! | `reals`, `pivots` | Those operands |
+//! | `info`, `work` | The status; the status and whatever workspace the library needs |
+//! | `->scalar`, `->real`, `->index` | What is returned |
 
+mod foreign;
 mod nvidia;
 mod openblas;
 
-use faer::{MatMut, Par};
 use tileblas::prelude::*;
+use tileblas::{Element, Shared, Strided};
 
-use crate::case::Peer;
+use crate::case::{Operands, Peer};
 
 /// A scalar that faer knows too.
 pub trait Number: Scalar + faer::traits::ComplexField {}
 
 impl<T: Scalar + faer::traits::ComplexField> Number for T {}
 
-/// An argument of a BLAS or LAPACK routine, which each library takes in its own way.
-#[derive(Clone, Copy)]
-pub enum Arg<T> {
-    Op(Op),
-    Uplo(Uplo),
-    Int(usize),
-    Scalar(T),
-    /// A pointer, and then a leading dimension or an increment.
-    Strided(usize, usize),
-}
-
-impl<T: Scalar> Arg<T> {
-    pub fn matrix<B: Peers>(matrix: &Matrix<T, B>) -> Self {
-        Self::Strided(B::address_of(matrix), matrix.as_tile().ld())
-    }
-}
-
 /// The peers that a backend has.
 pub trait Peers: Backend {
     fn describe() -> String;
-    fn address_of<T: Scalar>(matrix: &Matrix<T, Self>) -> usize;
-    /// The BLAS routine `name`, without its prefix.
-    fn blas<T: Scalar>(name: &str, args: &[Arg<T>]) -> Result<Vec<Peer>>;
-    fn potrf<T: Scalar>(uplo: Uplo, a: &mut Matrix<T, Self>, ctx: &ExecutionContext<Self>) -> Result<Vec<Peer>>;
-
-    /// faer's own interface, on all threads and on one; nothing on a GPU.
-    fn faer<F: FnMut() + 'static>(call: impl Fn(Par) -> F) -> Vec<Peer> {
-        if Self::QUEUED {
-            return Vec::new();
-        }
-        vec![Peer::new("faer", call(Par::rayon(0))), Peer::new("faer, 1 thread", call(Par::Seq))]
-    }
+    fn address_of<E: Element>(view: Strided<E, Self, Shared>) -> usize;
+    /// Nothing if the library lacks the routine.
+    fn peers<T: Scalar>(signature: &str, operands: &Operands<T, Self>) -> Result<Vec<Peer>>;
 }
 
-/// An operand as faer takes it.
+/// An argument, which each library takes in its own way.
 #[derive(Clone, Copy)]
-pub struct FaerView<T> {
-    first: *mut T,
-    shape: (usize, usize),
-    ld: usize,
+enum Arg<T> {
+    /// Fortran's letter, and NVIDIA's number.
+    Flag(u8, usize),
+    Int(usize),
+    Scalar(T),
+    Pointer(usize),
 }
 
-pub fn faer_view<T: Scalar, B: Peers>(matrix: &mut Matrix<T, B>) -> FaerView<T> {
-    let first = std::ptr::with_exposed_provenance_mut(B::address_of(matrix));
-    FaerView { first, shape: matrix.shape(), ld: matrix.as_tile().ld() }
+struct Signature<'a, T> {
+    routine: &'a str,
+    args: Vec<Arg<T>>,
+    /// The last word, if it is not an argument.
+    ending: &'a str,
 }
 
-impl<T> FaerView<T> {
-    pub fn get<'a>(self) -> MatMut<'a, T> {
-        // SAFETY: only host peers call this, while their case owns the operand and nothing else uses it.
-        unsafe { MatMut::from_raw_parts_mut(self.first, self.shape.0, self.shape.1, 1, self.ld as isize) }
-    }
-}
-
-/// A C function whose arguments are all integers or pointers, with those arguments.
-///
-/// On the 64-bit platforms that we time, such a function ignores further arguments, so one type serves for all.
-struct ForeignCall {
-    function: Function,
-    words: [usize; 20],
-    /// What some of the words point to.
-    _pointees: Vec<Box<[u128]>>,
-}
-
-#[rustfmt::skip]
-type Function = unsafe extern "C" fn(
-    usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
-    usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
-) -> i32;
-
-#[derive(Default)]
-struct Words {
-    words: Vec<usize>,
-    pointees: Vec<Box<[u128]>>,
-}
-
-impl Words {
-    fn value(&mut self, word: usize) -> &mut Self {
-        self.words.push(word);
-        self
-    }
-
-    fn reference(&mut self, value: impl tileblas::Element) -> &mut Self {
-        let mut pointee: Box<[u128]> = Box::new([0]);
-        bytemuck::cast_slice_mut(&mut pointee)[..size_of_val(&value)].copy_from_slice(bytemuck::bytes_of(&value));
-        self.words.push(pointee.as_mut_ptr().expose_provenance());
-        self.pointees.push(pointee);
-        self
+impl<'a, T: Scalar> Signature<'a, T> {
+    fn parse<B: Peers>(text: &'a str, operands: &Operands<T, B>) -> Self {
+        let mut words = text.split(' ');
+        let names = words.next().unwrap_or_default();
+        let routine = names.split_once('/').map_or(names, |(real, complex)| if T::IS_COMPLEX { complex } else { real });
+        let (mut args, mut ending) = (Vec::new(), "");
+        for word in words {
+            match word.as_bytes() {
+                b"n" => args.push(Arg::Int(operands.reals.rows())),
+                b"1" => args.push(Arg::Int(1)),
+                [b'\'', letter] => args.push(Arg::Flag(*letter, usize::from(*letter))),
+                b"one" => args.push(Arg::Scalar(T::one())),
+                b"zero" => args.push(Arg::Scalar(T::zero())),
+                b"minus" => args.push(Arg::Scalar(-T::one())),
+                b"plain" | b"nonunit" => args.push(Arg::Flag(b'N', 0)),
+                b"lower" | b"left" => args.push(Arg::Flag(b'L', 0)),
+                b"transposed" | b"upper" | b"right" | b"vectors" => {
+                    args.push(Arg::Flag(word.as_bytes()[0].to_ascii_uppercase(), 1))
+                }
+                b"reals" => args.push(Arg::Pointer(B::address_of(operands.reals.as_tile()))),
+                b"pivots" => args.push(Arg::Pointer(B::address_of(operands.pivots.view().indices()))),
+                [kind @ (b'M' | b'V' | b'P'), index] => {
+                    let matrix = operands.matrices[usize::from(index - b'0')].as_tile();
+                    args.push(Arg::Pointer(B::address_of(matrix)));
+                    args.extend((*kind != b'P').then_some(Arg::Int(if *kind == b'M' { matrix.ld() } else { 1 })));
+                }
+                _ => ending = word,
+            }
+        }
+        Self { routine, args, ending }
     }
 
-    fn bind(self, library: &libloading::Library, symbol: &str) -> Result<ForeignCall> {
-        // SAFETY: see `ForeignCall`. The libraries are never unloaded.
-        let function = *unsafe { library.get::<Function>(symbol) }.map_err(|why| Error::unavailable(symbol, why))?;
-        // Ones fill the rest, which is right for the hidden lengths of Fortran's characters.
-        let words = std::array::from_fn(|index| self.words.get(index).copied().unwrap_or(1));
-        Ok(ForeignCall { function, words, _pointees: self.pointees })
+    /// The routine's name with the letters for `T`, such as `dgemm`, `dznrm2` or `izamax`.
+    fn prefixed(&self) -> String {
+        let (own, real) = (['s', 'd', 'c', 'z'][T::DTYPE as usize], ['s', 'd'][T::DTYPE as usize % 2]);
+        match self.routine {
+            "amax" => format!("i{own}amax"),
+            "nrm2" | "asum" if T::IS_COMPLEX => format!("{real}{own}{}", self.routine),
+            routine => format!("{own}{routine}"),
+        }
     }
-}
-
-impl ForeignCall {
-    #[inline]
-    fn call(&self) -> i32 {
-        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t] = self.words;
-        // SAFETY: the words are the function's arguments, on operands that the case owns.
-        unsafe { (self.function)(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t) }
-    }
-}
-
-fn prefix<T: Scalar>() -> char {
-    ['s', 'd', 'c', 'z'][T::DTYPE as usize]
 }

@@ -1,14 +1,16 @@
 //! cuBLAS and cuSOLVER, on a stream and with handles of their own.
 
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use tileblas::cuda::cudarc::driver::sys;
 use tileblas::cuda::{CUBLAS, CUSOLVER, VendorStatus};
 use tileblas::prelude::*;
-use tileblas::{BackendInfo, Buffer};
+use tileblas::{BackendInfo, Buffer, Element, Shared, Strided};
 
-use super::{Arg, ForeignCall, Peers, Words, prefix};
-use crate::case::Peer;
+use super::foreign::{ForeignCall, Words};
+use super::{Arg, Peers, Signature};
+use crate::case::{Operands, Peer};
 
 /// A stream and its handles. The context only serves to make them.
 struct Session {
@@ -19,9 +21,29 @@ struct Session {
     host_info: *mut i32,
 }
 
+fn words<T: Scalar>(handle: usize, args: &[Arg<T>]) -> Words {
+    let mut words = Words::default();
+    words.value(handle);
+    for &arg in args {
+        match arg {
+            Arg::Flag(_, word) | Arg::Int(word) | Arg::Pointer(word) => words.value(word),
+            Arg::Scalar(value) => words.reference(value),
+        };
+    }
+    words
+}
+
+fn capitalized(name: &str) -> String {
+    name[..1].to_ascii_uppercase() + &name[1..]
+}
+
+fn checked(call: &ForeignCall) {
+    assert_eq!(call.call::<i32>(), 0, "the library refused the call");
+}
+
 impl Session {
     fn shared() -> Rc<Self> {
-        thread_local!(static SESSION: std::mem::ManuallyDrop<Rc<Session>> = std::mem::ManuallyDrop::new(Rc::new(Session::new().unwrap())));
+        thread_local!(static SESSION: ManuallyDrop<Rc<Session>> = ManuallyDrop::new(Rc::new(Session::new().unwrap())));
         SESSION.with(|session| Rc::clone(session))
     }
 
@@ -38,95 +60,143 @@ impl Session {
         unsafe { sys::cuStreamSynchronize(self.stream).check("cuStreamSynchronize").unwrap() };
     }
 
-    fn info_address(&self) -> usize {
-        self.info.view().as_ptr().address() as usize
+    fn info(&self) -> usize {
+        Cuda::address_of(self.info.view())
     }
 
-    /// A peer that, like us, waits for the routine's status.
-    fn solver_peer(self: Rc<Self>, name: &str, call: ForeignCall, workspace: Buffer<u8, Cuda>) -> Peer {
-        Peer::new(name, move || {
+    fn wait_for_info(&self) {
+        // SAFETY: both sides hold an `i32`, and the host's is read after the wait.
+        unsafe {
+            sys::cuMemcpyDtoHAsync_v2(self.host_info.cast(), self.info() as u64, 4, self.stream).check("copy").unwrap();
+            self.wait();
+            assert_eq!(*self.host_info, 0, "cuSOLVER's info");
+        }
+    }
+
+    fn peer(self: &Rc<Self>, name: &str, run: impl FnMut() + 'static) -> Peer {
+        let session = self.clone();
+        Peer { wait: Box::new(move || session.wait()), ..Peer::new(name, run) }
+    }
+
+    fn blas<T: Scalar>(
+        self: &Rc<Self>,
+        signature: &Signature<T>,
+        operands: &Operands<T, Cuda>,
+    ) -> Result<Option<Peer>> {
+        let mut args = signature.args.clone();
+        if signature.routine == "trmm" {
+            args.extend_from_within(args.len() - 2..);
+        }
+        let (mut words, name) = (words(self.ctx.queue().cublas()? as usize, &args), capitalized(&signature.prefixed()));
+        words.room(16);
+        let suffix = if matches!(signature.routine, "geam" | "dgmm") { "" } else { "_v2" };
+        let Some(call) = words.bind(CUBLAS.load()?, &format!("cublas{name}{suffix}")) else { return Ok(None) };
+        let read: fn(&ForeignCall) -> c64 = match signature.ending {
+            "->real" => |call| call.output::<T::Real>(0).to_c64(),
+            "->index" => |call| f64::from(call.output::<i32>(0)).into(),
+            _ => |call| call.output::<T>(0).to_c64(),
+        };
+        let returned = operands.returned.clone();
+        Ok(Some(self.peer("cublas", move || {
+            checked(&call);
+            returned.set(read(&call));
+        })))
+    }
+
+    /// A peer that, like us, waits for the status of a routine that can fail.
+    fn solver_peer(self: &Rc<Self>, name: &str, routine: &str, call: ForeignCall, workspace: Buffer<u8, Cuda>) -> Peer {
+        let can_fail =
+            !matches!(routine, "potrs" | "getrs" | "laswp" | "lauum" | "orgqr" | "ungqr" | "ormqr" | "unmqr");
+        let session = self.clone();
+        self.peer(name, move || {
             let _in_use = &workspace;
-            assert_eq!(call.call(), 0, "cuSOLVER refused the call");
-            // SAFETY: both sides hold an `i32`, and the host's is read after the wait.
-            unsafe {
-                sys::cuMemcpyDtoHAsync_v2(self.host_info.cast(), self.info_address() as u64, 4, self.stream)
-                    .check("copy")
-                    .unwrap();
-                self.wait();
-                assert_eq!(*self.host_info, 0, "cuSOLVER's info");
+            checked(&call);
+            if can_fail {
+                session.wait_for_info();
             }
         })
     }
-}
 
-fn c_words<T: Scalar>(handle: usize, args: &[Arg<T>]) -> Words {
-    let mut words = Words::default();
-    words.value(handle);
-    for &arg in args {
-        match arg {
-            Arg::Op(op) => words.value(op as usize),
-            Arg::Uplo(uplo) => words.value(uplo as usize),
-            Arg::Int(value) => words.value(value),
-            Arg::Scalar(value) => words.reference(value),
-            Arg::Strided(address, stride) => words.value(address).value(stride),
+    fn classic_solver<T: Scalar>(self: &Rc<Self>, signature: &Signature<T>) -> Result<Option<Peer>> {
+        let (handle, library) = (self.ctx.queue().cusolver()?.0 as usize, CUSOLVER.load()?);
+        let (symbol, args) = (format!("cusolverDn{}", capitalized(&signature.prefixed())), &signature.args[..]);
+        let sizing = match signature.routine {
+            "getrf" | "geqrf" => &args[..4],
+            "gesvd" => &args[2..4],
+            _ => args,
         };
+        let mut query = words(handle, sizing);
+        query.room(4);
+        let len = query
+            .bind(library, &format!("{symbol}_bufferSize"))
+            .inspect(checked)
+            .map_or(0, |query| query.output::<i32>(0) as usize);
+        let workspace = Buffer::zeros(len * size_of::<T>(), 1, &self.ctx)?;
+        let (work, len) = (Arg::Pointer(Cuda::address_of(workspace.view())), Arg::Int(len));
+        let mut args = args.to_vec();
+        match (signature.routine, signature.ending) {
+            ("getrf", _) => args.insert(4, work),
+            ("gesvd", _) => args.extend([work, len, Arg::Pointer(0)]),
+            (_, "work") => args.extend([work, len]),
+            _ => {}
+        }
+        args.push(Arg::Pointer(self.info()));
+        Ok(words(handle, &args)
+            .bind(library, &symbol)
+            .map(|call| self.solver_peer("cusolver", signature.routine, call, workspace)))
     }
-    words
-}
 
-/// Calls cuSOLVER's `symbol` with `args` and then pointers to `N` sizes, which it returns.
-fn sizes<T: Scalar, const N: usize>(handle: usize, symbol: &str, args: &[Arg<T>]) -> Result<[usize; N]> {
-    let mut sizes = [0usize; N];
-    let mut words = c_words(handle, args);
-    sizes.iter_mut().for_each(|size| _ = words.value(std::ptr::from_mut(size).expose_provenance()));
-    assert_eq!(words.bind(CUSOLVER.load()?, &format!("{symbol}_bufferSize"))?.call(), 0, "{symbol}_bufferSize");
-    Ok(sizes)
+    /// The 64-bit forms of the routines that have one matrix and no other output.
+    fn wide_solver<T: Scalar>(self: &Rc<Self>, signature: &Signature<T>) -> Result<Option<Peer>> {
+        let ((handle, params), library) = (self.ctx.queue().cusolver()?, CUSOLVER.load()?);
+        let kind = Arg::Int([0, 1, 4, 5][T::DTYPE as usize]);
+        let args = match (signature.routine, &signature.args[..]) {
+            ("potrf", &[uplo, n, a, lda]) => vec![Arg::Int(params as usize), uplo, n, kind, a, lda, kind],
+            ("trtri", &[uplo, diag, n, a, lda]) => vec![uplo, diag, n, kind, a, lda],
+            _ => return Ok(None),
+        };
+        let (symbol, mut query) = (format!("cusolverDnX{}", signature.routine), words(handle as usize, &args));
+        query.room(8).room(8);
+        let Some(query) = query.bind(library, &format!("{symbol}_bufferSize")).inspect(checked) else {
+            return Ok(None);
+        };
+        let (device_bytes, host_bytes) = (query.output(1), query.output(0));
+        let (workspace, mut words) = (Buffer::zeros(device_bytes, 1, &self.ctx)?, words(handle as usize, &args));
+        words
+            .value(Cuda::address_of(workspace.view()))
+            .value(device_bytes)
+            .room(host_bytes)
+            .value(host_bytes)
+            .value(self.info());
+        Ok(words
+            .bind(library, &symbol)
+            .map(|call| self.solver_peer("cusolver, 64-bit", signature.routine, call, workspace)))
+    }
 }
 
 impl Peers for Cuda {
     fn describe() -> String {
         let info = BackendInfo::of::<Cuda>();
         let device = info.devices.iter().flatten().map(|device| device.name.clone()).take(1);
-        let providers = info
+        let libraries = info
             .providers
             .iter()
+            .take(2)
             .filter_map(|provider| Some(format!("{} {}", provider.name, provider.version.as_ref().ok()?)));
-        device.chain(providers).collect::<Vec<_>>().join("; ")
+        device.chain(libraries).collect::<Vec<_>>().join("; ")
     }
 
-    fn address_of<T: Scalar>(matrix: &Matrix<T, Self>) -> usize {
-        matrix.as_tile().as_ptr().address() as usize
+    fn address_of<E: Element>(view: Strided<E, Self, Shared>) -> usize {
+        view.as_ptr().address() as usize
     }
 
-    fn blas<T: Scalar>(name: &str, args: &[Arg<T>]) -> Result<Vec<Peer>> {
-        let session = Session::shared();
-        let symbol = format!("cublas{}{name}_v2", prefix::<T>().to_ascii_uppercase());
-        let call = c_words(session.ctx.queue().cublas()? as usize, args).bind(CUBLAS.load()?, &symbol)?;
-        let peer = Peer::new("cublas", move || assert_eq!(call.call(), 0, "cuBLAS refused the call"));
-        Ok(vec![Peer { wait: Box::new(move || session.wait()), ..peer }])
-    }
-
-    fn potrf<T: Scalar>(uplo: Uplo, a: &mut Matrix<T, Self>, _: &ExecutionContext<Self>) -> Result<Vec<Peer>> {
-        let session = Session::shared();
-        let (handle, params) = session.ctx.queue().cusolver()?;
-        let (handle, library, info) = (handle as usize, CUSOLVER.load()?, session.info_address());
-        let (uplo, n, a, kind) =
-            (Arg::Uplo(uplo), Arg::Int(a.rows()), Arg::matrix(a), Arg::Int([0, 1, 4, 5][T::DTYPE as usize]));
-        let address = |workspace: &Buffer<u8, Cuda>| workspace.view().as_ptr().address() as usize;
-
-        let (symbol, args) = (format!("cusolverDn{}potrf", prefix::<T>().to_ascii_uppercase()), [uplo, n, a]);
-        let [len] = sizes(handle, &symbol, &args)?;
-        let workspace = Buffer::zeros(len * size_of::<T>(), 1, &session.ctx)?;
-        let mut words = c_words(handle, &args);
-        words.value(address(&workspace)).value(len).value(info);
-        let classic = session.clone().solver_peer("cusolver", words.bind(library, &symbol)?, workspace);
-
-        let (symbol, args) = ("cusolverDnXpotrf", [Arg::Int(params as usize), uplo, n, kind, a, kind]);
-        let [device_bytes, host_bytes] = sizes(handle, symbol, &args)?;
-        let workspace = Buffer::zeros(device_bytes, 1, &session.ctx)?;
-        let host_workspace = vec![0u8; host_bytes].leak().as_mut_ptr().expose_provenance();
-        let mut words = c_words(handle, &args);
-        words.value(address(&workspace)).value(device_bytes).value(host_workspace).value(host_bytes).value(info);
-        Ok(vec![classic, session.solver_peer("cusolver, 64-bit", words.bind(library, symbol)?, workspace)])
+    fn peers<T: Scalar>(signature: &str, operands: &Operands<T, Self>) -> Result<Vec<Peer>> {
+        let (session, signature) = (Session::shared(), Signature::parse(signature, operands));
+        let peers = [
+            session.blas(&signature, operands)?,
+            session.classic_solver(&signature)?,
+            session.wide_solver(&signature)?,
+        ];
+        Ok(peers.into_iter().flatten().collect())
     }
 }

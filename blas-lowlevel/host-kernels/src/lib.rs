@@ -1,4 +1,4 @@
-//! Sequential host kernels: faer's, and a few SIMD leaves of our own.
+//! Host kernels: faer's, and a few SIMD leaves of our own.
 //!
 //! They are slow to compile, so they are instantiated here, once, in a crate that depends on no other part of
 //! tileblas. Callers reach them through a table of function pointers.
@@ -11,7 +11,9 @@ pub use faer;
 use faer::{Accum, Conj, MatMut, MatRef};
 use num_complex::{Complex32, Complex64};
 pub use region::{Region, Target};
-pub use simd::{BLOCK_HEIGHT_BYTES, LEAF_ORDER, STRIP_BYTES, WIDTH, cholesky_scratch_len, packed_triangle_len};
+pub use simd::{
+    BLOCK_HEIGHT_BYTES, LEAF_ORDER, STRIP_BYTES, WIDTH, cholesky_scratch_len, packed_triangle_len, vectorized,
+};
 
 /// A matrix that may be read conjugated.
 pub type Factor<'a, T> = (MatRef<'a, T>, Conj);
@@ -33,6 +35,14 @@ pub struct Kernels<T> {
     /// faer's Cholesky factorization of the lower triangle. It overwrites the upper one too, needs `n` values of
     /// aligned scratch, and fails with the position of the pivot.
     pub faer_cholesky: fn(a: MatMut<'_, T>, scratch: &mut [T]) -> Result<(), usize>,
+    /// faer's eigenvalues and eigenvectors of a lower triangle. It returns whether it converged.
+    pub eigen: fn(a: MatRef<'_, T>, values: &mut [T], Option<MatMut<'_, T>>, threads: usize, scratch: &mut [T]) -> bool,
+    /// The values of scratch that it needs.
+    pub eigen_scratch_len: fn(n: usize, with_vectors: bool, threads: usize) -> usize,
+    /// faer's singular values, `U` and `V`. It returns whether it converged.
+    pub svd: fn(a: MatRef<'_, T>, values: &mut [T], [Option<MatMut<'_, T>>; 2], threads: usize, &mut [T]) -> bool,
+    /// The values of scratch that it needs, given the columns of `U` and of `V`.
+    pub svd_scratch_len: fn(shape: (usize, usize), columns: [Option<usize>; 2], threads: usize) -> usize,
     /// Packs a lower triangle of at most [`LEAF_ORDER`] into [`packed_triangle_len`] values.
     pub pack_lower: fn(l: Factor<'_, T>, unit: bool, packed: &mut [T]),
     /// `b ← alpha·l⁻¹·b` for a packed `l`.
@@ -50,6 +60,10 @@ impl<T: simd::Vectorized> Kernels<T> {
         product_scratch_len: simd::product_scratch_len::<T>,
         solve_lower: faer_calls::solve_lower,
         faer_cholesky: faer_calls::cholesky,
+        eigen: faer_calls::spectral::eigen,
+        eigen_scratch_len: faer_calls::spectral::eigen_scratch_len::<T>,
+        svd: faer_calls::spectral::svd,
+        svd_scratch_len: faer_calls::spectral::svd_scratch_len::<T>,
         pack_lower: simd::pack_lower,
         solve_packed: simd::solve_packed,
         cholesky_leaf: simd::cholesky,

@@ -5,7 +5,13 @@ use tileblas_host_kernels::LEAF_ORDER;
 
 use crate::prelude::*;
 use crate::providers::host::{Faer, HostKernels};
+#[cfg(feature = "blas")]
+use crate::providers::openblas;
 use crate::{COMPOSED, Provider, RoutineSet};
+
+#[cfg(feature = "blas")]
+static OPENBLAS: Provider<Cpu> =
+    Provider::new("openblas", &[RoutineSet::of(&openblas::Blas), RoutineSet::of(&openblas::Lapack)], openblas::version);
 
 static FAER: Provider<Cpu> = Provider::new("faer", &[RoutineSet::of(&Faer)], || Ok("0.24".to_owned()));
 
@@ -27,25 +33,39 @@ impl Backend for Cpu {
 
     #[inline]
     fn providers() -> &'static [&'static Provider<Self>] {
-        static ALL: [&Provider<Cpu>; 2] = [&FAER, &NATIVE];
-        &ALL
+        static ALL: &[&Provider<Cpu>] = &[
+            #[cfg(feature = "blas")]
+            &OPENBLAS,
+            &FAER,
+            &NATIVE,
+        ];
+        ALL
     }
 
     #[inline]
     fn preferred(call: &Call) -> Option<&'static Provider<Self>> {
+        use Routine::*;
         let (rows, cols) = call.shape;
         match call.routine {
             // Packing pays only when each packed value is used several times.
-            Routine::Gemm | Routine::Syrk | Routine::Herk if rows.min(cols) < 24 || call.depth < 8 => None,
-            Routine::Gemm | Routine::Syrk | Routine::Herk if !has_tuned_product() => None,
-            // The native leaf packs the triangle, which pays only with several right-hand sides.
-            Routine::Trsm if rows * cols < 8 * call.depth => None,
-            _ => Some(&NATIVE),
+            Gemm | Gemmt | Syrk | Herk if rows.min(cols) < 24 || call.depth < 8 => Some(&FAER),
+            Gemm | Gemmt | Syrk | Herk => has_tuned_product().then_some(&NATIVE),
+            Trsm if rows * cols < 8 * call.depth => None,
+            // Here ours beat OpenBLAS's, or they are the only ones.
+            Trsm | Potrf | Lacpy | Laset | Lascl | Geadd | Lange | Lanhe | Lantr | CheckFinite => Some(&NATIVE),
+            Gemv | Heevd | Gesvd => None,
+            _ => (!cfg!(feature = "blas")).then_some(&NATIVE),
         }
     }
 
-    fn leaf_order(_: Routine) -> usize {
-        LEAF_ORDER
+    fn leaf_order(routine: Routine) -> usize {
+        match routine {
+            Routine::Geqrf => 16,
+            // These leaves do twice the work that they need to.
+            Routine::Trmm | Routine::Trtri | Routine::Lauum | Routine::Hegst => 48,
+            Routine::Larfb => 96,
+            _ => LEAF_ORDER,
+        }
     }
 
     fn tile_size(call: &Call, ctx: &ExecutionContext<Self>) -> usize {

@@ -4,7 +4,7 @@ use tileblas_handles::Cuda;
 
 use crate::prelude::*;
 use crate::providers::cuda::{self, Cublas, CudaKernels, Cusolver};
-use crate::{COMPOSED, Provider, RoutineSet};
+use crate::{COMPOSED, ON_THE_HOST, Provider, RoutineSet};
 
 static CUBLAS: Provider<Cuda> = Provider::new("cublas", &[RoutineSet::of(&Cublas)], cuda::cublas_version);
 
@@ -13,10 +13,13 @@ static CUSOLVER: Provider<Cuda> = Provider::new("cusolver", &[RoutineSet::of(&Cu
 static NATIVE: Provider<Cuda> =
     Provider::new("native", &[RoutineSet::of(&CudaKernels), RoutineSet::of(&COMPOSED)], cuda::native_version);
 
+static HOST: Provider<Cuda> =
+    Provider::new("host", &[RoutineSet::of(&ON_THE_HOST)], || Ok("the last resort without kernels".to_owned()));
+
 impl Backend for Cuda {
     #[inline]
     fn providers() -> &'static [&'static Provider<Self>] {
-        static ALL: [&Provider<Cuda>; 3] = [&CUBLAS, &CUSOLVER, &NATIVE];
+        static ALL: [&Provider<Cuda>; 4] = [&CUBLAS, &CUSOLVER, &NATIVE, &HOST];
         &ALL
     }
 
@@ -27,13 +30,19 @@ impl Backend for Cuda {
             // The leaf kernel has a thread for each right-hand side.
             Routine::Trsm if call.shape.0 * call.shape.1 >= 256 * call.depth => Some(&NATIVE),
             Routine::Potrf => Some(&CUSOLVER),
+            // Recursions on gemm are several times as fast as cuSOLVER's routines.
+            Routine::Potri | Routine::Trtri if call.depth > 128 => Some(&NATIVE),
             Routine::Lacpy | Routine::Laset | Routine::Lascl => Some(&NATIVE),
             _ => None,
         }
     }
 
     fn leaf_order(routine: Routine) -> usize {
-        if routine == Routine::Trsm { 256 } else { 2048 }
+        match routine {
+            Routine::Trsm | Routine::Geqrf | Routine::Larfb => 256,
+            Routine::Potrf | Routine::Mirror => 2048,
+            _ => 512,
+        }
     }
 
     fn tile_size(call: &Call, _: &ExecutionContext<Self>) -> usize {

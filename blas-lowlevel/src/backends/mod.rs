@@ -22,7 +22,8 @@ pub trait Backend: Device {
         None
     }
 
-    /// The order up to which a recursion of [`COMPOSED`](crate::COMPOSED) leaves `routine` to another provider.
+    /// The order at which the recursion of [`COMPOSED`](crate::COMPOSED) for `routine` ends. For `larfb`, the number of
+    /// reflectors in a block.
     fn leaf_order(_routine: Routine) -> usize {
         128
     }

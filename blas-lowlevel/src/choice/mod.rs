@@ -17,7 +17,7 @@ use crate::prelude::*;
 type Candidates<B> = SmallVec<[(&'static Provider<B>, Reason); 4]>;
 
 /// Offers a checked call to one provider after another, until one takes it: first those that rules name, then the
-/// built-in table's, then the rest in the backend's order.
+/// built-in table's, then the rest in the backend's order. A call whose main operand is empty needs none.
 ///
 /// `attempt` passes the call's arguments, of which `operands` are the views, to a provider.
 #[inline]
@@ -27,6 +27,9 @@ pub(crate) fn dispatch<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
     mut attempt: impl FnMut(&dyn Routines<T, B>) -> Attempt,
 ) -> Result<()> {
+    if call.shape.0 == 0 || call.shape.1 == 0 {
+        return Ok(());
+    }
     // SAFETY: providers promise to work only on their arguments and on workspace, in the context that they are given.
     let result = unsafe { ctx.access(call.routine.name(), operands, || choose_and_run(&call, ctx, &mut attempt)) };
     ctx.defer_failure(result)

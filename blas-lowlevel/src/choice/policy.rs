@@ -9,7 +9,7 @@ use crate::Provider;
 use crate::prelude::*;
 
 /// The providers of all of the library's backends, so that one set of rules can serve several.
-const PROVIDER_NAMES: [&str; 7] = ["faer", "openblas", "cublas", "cusolver", "rocblas", "rocsolver", "native"];
+const PROVIDER_NAMES: [&str; 8] = ["faer", "openblas", "cublas", "cusolver", "rocblas", "rocsolver", "native", "host"];
 
 #[derive(Clone, Copy)]
 struct Rule<B: Backend> {
@@ -54,7 +54,7 @@ impl<B: Backend> Policy<B> {
         let unknown = |kind: &str, name: &str, valid: Vec<&str>| {
             format!("unknown {kind} `{name}` in `{rule}`; the {kind}s are {}", valid.join(", "))
         };
-        let known = Routine::ALL.iter().copied().find(|known| routine.eq_ignore_ascii_case(known.name()));
+        let known = Routine::named(routine);
         if known.is_none() && !routine.eq_ignore_ascii_case("default") {
             let names = Routine::ALL.iter().map(|routine| routine.name());
             return Err(unknown("routine", routine, names.chain(["default"]).collect()));
@@ -79,9 +79,9 @@ impl<B: Backend> Policy<B> {
             .map(|rule| rule.provider)
     }
 
-    pub fn install(self, ctx: &ExecutionContext<B>) {
+    pub fn install(self, ctx: &mut ExecutionContext<B>) {
         if !self.rules.is_empty() {
-            ctx.replace_extension(Some(Arc::new(self)));
+            ctx.set_extension(Arc::new(self));
         }
     }
 

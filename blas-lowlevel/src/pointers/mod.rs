@@ -1,6 +1,7 @@
 //! The routines with the argument order of the BLAS: typed pointers, `usize` sizes, and the context last.
 //!
-//! They mean what their namesakes in the tile layer mean. Positions in errors count from the pointer.
+//! They mean what their namesakes in the tile layer mean, where the sizes m, n and k are explained. Increments are at
+//! least 1, and positions in errors count from the pointer.
 //!
 //! # Safety
 //!
@@ -10,13 +11,25 @@
 //! contexts, or the branches of a join, [`ExecutionContext::access`] sees to that.
 #![allow(clippy::missing_safety_doc, reason = "the module states it once for all")]
 
+mod cholesky;
+mod eigen;
 mod elementwise;
-mod factorizations;
+mod level1;
+mod level2;
 mod level3;
+mod lu;
+mod qr;
+mod reductions;
 
+pub use cholesky::*;
+pub use eigen::*;
 pub use elementwise::*;
-pub use factorizations::*;
+pub use level1::*;
+pub use level2::*;
 pub use level3::*;
+pub use lu::*;
+pub use qr::*;
+pub use reductions::*;
 use tileblas_handles::{Element, Ptr, PtrMut};
 
 use crate::prelude::*;
@@ -54,11 +67,13 @@ impl Routine {
     }
 }
 
-/// Shadows each pointer with a view: `unpack!(Gemm: input a(shape, lda), output c(shape, ldc))`.
+/// Shadows each pointer with a view: `unpack!(Gemm: input a(shape, lda), output c(shape, ldc))`. A plain array has no
+/// leading dimension.
 macro_rules! unpack {
-    ($routine:ident: $($kind:ident $pointer:ident($shape:expr, $ld:ident)),+) => {$(
+    ($routine:ident: $($kind:ident $pointer:ident($shape:expr $(, $ld:ident)?)),+) => {$(
+        let ld = [$((stringify!($ld), $ld),)? (stringify!($pointer), $shape.0)][0];
         // SAFETY: the caller of the routine vouches for its pointers.
-        let $pointer = unsafe { Routine::$routine.$kind($pointer, $shape, (stringify!($ld), $ld))? };
+        let $pointer = unsafe { Routine::$routine.$kind($pointer, $shape, ld)? };
     )+};
 }
 use unpack;

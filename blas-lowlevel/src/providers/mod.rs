@@ -4,12 +4,16 @@ mod composed;
 #[cfg(feature = "cuda")]
 pub(crate) mod cuda;
 pub(crate) mod host;
+#[cfg(feature = "blas")]
+pub(crate) mod openblas;
 mod routines;
+mod staged;
 
 use std::marker::PhantomData;
 
 pub use composed::COMPOSED;
 pub use routines::Routines;
+pub use staged::ON_THE_HOST;
 use tileblas_handles::{PerScalar, ScalarFamily, c32, c64};
 
 use crate::prelude::*;

@@ -47,6 +47,36 @@ impl Routine {
         }
     }
 
+    /// Checks that the argument is a row or a column, of `len` elements if that is given, and turns it into a row.
+    #[inline]
+    pub(crate) fn vector<'a, T: Element, B: Backend, A: Access>(
+        self,
+        name: &'static str,
+        view: Strided<'a, T, B, A>,
+        len: Option<usize>,
+    ) -> Result<(Strided<'a, T, B, A>, Operand<'a, B>)> {
+        let ((rows, cols), operand) = (view.shape(), self.any_shape(name, &view)?);
+        match (view.into_row(), len) {
+            (Some(row), len) if len.is_none_or(|len| len == row.cols()) => Ok((row, operand)),
+            (_, Some(len)) => Err(self.invalid(name, format_args!("is {rows}x{cols}, and must be a vector of {len}"))),
+            (_, None) => Err(self.invalid(name, format_args!("is {rows}x{cols}, and must be a row or a column"))),
+        }
+    }
+
+    /// The same for what LAPACK takes as a plain array, which becomes a column.
+    pub(crate) fn array<'a, T: Element, B: Backend, A: Access>(
+        self,
+        name: &'static str,
+        view: Strided<'a, T, B, A>,
+        len: Option<usize>,
+    ) -> Result<(Strided<'a, T, B, A>, Operand<'a, B>)> {
+        let (row, operand) = self.vector(name, view, len)?;
+        match row.into_column_if_contiguous() {
+            column if column.cols() <= 1 => Ok((column, operand)),
+            _ => Err(self.invalid(name, "must have its elements next to each other, as a column has")),
+        }
+    }
+
     /// The flag as providers get it, if it is one that a matrix of this symmetry can be built with.
     pub(crate) fn symmetric_op<T: Scalar>(self, symmetry: Symmetry, op: Op) -> Result<Op> {
         if T::IS_COMPLEX && op != Op::NoTrans && op != symmetry.op() {

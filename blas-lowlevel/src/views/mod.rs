@@ -4,10 +4,22 @@
 //! routine's operands in full.
 
 mod check;
+mod cholesky;
+mod eigen;
 mod elementwise;
-mod factorizations;
+mod level1;
+mod level2;
 mod level3;
+mod lu;
+mod qr;
+mod reductions;
 
+pub use cholesky::*;
+pub use eigen::*;
 pub use elementwise::*;
-pub use factorizations::*;
+pub use level1::*;
+pub use level2::*;
 pub use level3::*;
+pub use lu::*;
+pub use qr::*;
+pub use reductions::*;

@@ -12,6 +12,13 @@ pub struct Operand<'a, B: Device> {
     pub(crate) writes: bool,
 }
 
+impl<B: Device> Operand<'_, B> {
+    /// Stands for an optional argument that was not given.
+    pub fn absent() -> Self {
+        Self { name: "", usage: None, area: Area::first_bytes(0), writes: false }
+    }
+}
+
 impl<B: Device> ExecutionContext<B> {
     /// Runs `call`, which queues work on `operands` through their pointers.
     ///
@@ -39,6 +46,9 @@ impl<B: Device> ExecutionContext<B> {
     }
 
     fn begin_access(&self, routine: &'static str, operands: &[Operand<'_, B>]) -> Result<()> {
+        if self.is_forked.get() {
+            return Err(Error::invalid(routine, "ctx", "is inside a join: use the context that the branch was given"));
+        }
         for operand in operands {
             let Some(usage) = operand.usage else { continue };
             if usage.device != self.device_index() {

@@ -14,13 +14,15 @@ pub(super) enum Pending<B: Device> {
     Failed(Error),
     /// The device knows, or will.
     Queued(Status<B>),
+    /// A first branch returned an error here. If the scope's body passes an error on, what follows comes too late.
+    Returned,
 }
 
 /// Shared with branches for the length of a join, so that a fork copies nothing.
 type Records<B> = Arc<Vec<Pending<B>>>;
 
 /// The innermost deferred scope.
-struct Scope<B: Device> {
+pub(super) struct Scope<B: Device> {
     /// What enclosing contexts recorded in this scope before they forked: a list, and where the scope starts in it.
     inherited: SmallVec<[(Records<B>, usize); 3]>,
     /// Where the scope starts in this context's own records.
@@ -39,11 +41,11 @@ impl<B: Device> Default for Failures<B> {
 }
 
 impl<B: Device> Failures<B> {
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.records.len()
     }
 
-    pub fn truncate(&mut self, len: usize) {
+    fn truncate(&mut self, len: usize) {
         if len < self.len() {
             Arc::make_mut(&mut self.records).truncate(len);
         }
@@ -71,8 +73,14 @@ impl<B: Device> Failures<B> {
         });
     }
 
-    pub fn leave_scope(&mut self) {
-        self.scope = None;
+    pub fn replace_scope(&mut self, scope: Option<Scope<B>>) -> Option<Scope<B>> {
+        std::mem::replace(&mut self.scope, scope)
+    }
+
+    pub fn note_returned_error(&mut self) {
+        if self.scope.is_some() {
+            self.push(Pending::Returned);
+        }
     }
 
     pub fn append(&mut self, branch: &mut Self) {
@@ -101,6 +109,11 @@ impl<B: Device> ExecutionContext<B> {
             }
         }
         let result = body(self);
+        if result.is_err() {
+            let failures = &mut *self.failures.borrow_mut();
+            let earlier = failures.records[start..].iter().take_while(|record| !matches!(record, Pending::Returned));
+            failures.truncate(start + earlier.count());
+        }
         self.pending_failure().and(result)
     }
 

@@ -1,8 +1,8 @@
 //! A guard for branches that hand memory to each other.
 //!
 //! The borrow checker keeps the branches of a join apart, and then nothing here causes a wait. But branches can also
-//! take turns on one matrix through a lock. On the host the lock orders them; with queues it orders only the
-//! queuing, so the branch that is queued later must wait for the other.
+//! take turns on one matrix through a lock. With queues the lock orders only the queuing,
+//! so the branch that is queued later must wait for the other.
 
 use std::sync::Arc;
 

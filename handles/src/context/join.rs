@@ -12,7 +12,8 @@ impl<B: Device> ExecutionContext<B> {
     ///
     /// On a GPU the first has the higher priority, so look-ahead is `join(next panel, rest of the update)`. Later work
     /// follows both, also after an error or a panic. If both fail, the first's error is returned. Joins nested more
-    /// deeply than the backend has use for run in order, so a branch must not wait for the other.
+    /// deeply than the backend has use for run in order, so a branch must not wait for the other. As anywhere under
+    /// rayon, a lock that the branches share must not be held across a routine on a CPU context with several threads.
     pub fn join<R1: Send, R2: Send>(
         &self,
         first: impl FnOnce(&Self) -> Result<R1> + Send,
@@ -53,7 +54,7 @@ impl<B: Device> ExecutionContext<B> {
         {
             let mut job = branch(body, &mut result);
             let worker = &mut self.lend_branches()?[0];
-            B::run_on_pool(&self.queue, &mut move || _ = job(worker));
+            self.set_aside(|| B::run_on_pool(&self.queue, &mut move || _ = job(worker)));
         }
         result.expect("the job ran")
     }
@@ -61,12 +62,10 @@ impl<B: Device> ExecutionContext<B> {
     /// The part of `join` that does not depend on the closures' types.
     fn fork(&self, first: Branch<'_, B>, second: Branch<'_, B>) -> Result<()> {
         if self.depth >= B::fork_depth(&self.queue) {
-            let first_succeeded = first(self);
-            let recorded = self.failures.borrow().len();
-            second(self);
-            if !first_succeeded {
-                self.failures.borrow_mut().truncate(recorded);
+            if !first(self) {
+                self.failures.borrow_mut().note_returned_error();
             }
+            second(self);
             return Ok(());
         }
         let mut branches = self.lend_branches()?;
@@ -75,6 +74,8 @@ impl<B: Device> ExecutionContext<B> {
         if B::QUEUED {
             B::wait_for(&urgent.queue, &self.queue)?;
             let urgent = scopeguard::guard(&*urgent, |urgent| _ = self.rejoin(urgent));
+            let was_forked = self.is_forked.replace(true);
+            scopeguard::defer!(self.is_forked.set(was_forked));
             // The second goes first, so that a first branch that waits for a result cannot hold it back.
             second(rest);
             urgent.footprint.borrow_mut().run_beside(&rest.footprint.borrow(), &rest.lane);
@@ -83,13 +84,32 @@ impl<B: Device> ExecutionContext<B> {
         } else {
             let (urgent, rest, succeeded) = (&mut *urgent, &mut *rest, &mut first_succeeded);
             // Each job holds its context by `&mut`, which may cross threads where `&` may not.
-            B::run_side_by_side(&self.queue, &mut move || *succeeded = first(urgent), &mut move || _ = second(rest));
+            let (first, second) = (&mut move || *succeeded = first(urgent), &mut move || _ = second(rest));
+            self.set_aside(|| B::run_side_by_side(&self.queue, first, second));
         }
         if !first_succeeded {
-            // The first branch's own error comes before anything that the second has deferred.
-            rest.failures.borrow_mut().truncate(0);
+            urgent.failures.borrow_mut().note_returned_error();
         }
         Ok(())
+    }
+
+    /// For host providers: runs `wait`, which blocks on the pool, with this context's scopes out of sight.
+    ///
+    /// A rayon thread that waits takes other tasks. If the user keeps a context for each thread, such a task uses this
+    /// very context, and must not find itself inside the scopes of the task that waits.
+    #[doc(hidden)]
+    pub fn set_aside<R>(&self, wait: impl FnOnce() -> R) -> R {
+        // Only the user's own context can be reached that way.
+        if self.depth > 0 {
+            return wait();
+        }
+        let scope = self.failures.borrow_mut().replace_scope(None);
+        let extension = self.extension.replace(self.first_extension.clone());
+        scopeguard::defer! {
+            self.failures.borrow_mut().replace_scope(scope);
+            self.extension.replace(extension);
+        }
+        wait()
     }
 
     fn rejoin(&self, branch: &Self) -> Result<()> {
@@ -111,7 +131,7 @@ impl<B: Device> ExecutionContext<B> {
             }
         }
         Ok(scopeguard::guard(branches, |branches| {
-            branches.iter().for_each(|branch| branch.failures.borrow_mut().leave_scope());
+            branches.iter().for_each(|branch| _ = branch.failures.borrow_mut().replace_scope(None));
             for branch in branches.iter() {
                 self.failures.borrow_mut().append(&mut branch.failures.borrow_mut());
                 if B::QUEUED {

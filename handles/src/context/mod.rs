@@ -63,7 +63,11 @@ pub struct ExecutionContext<B: Device> {
     footprint: RefCell<Footprint<B>>,
     /// Whether an enclosing call has already put its operands in order.
     in_call: Cell<bool>,
+    /// Whether branches are being queued, during which the context itself takes no work.
+    is_forked: Cell<bool>,
     extension: RefCell<Option<Extension>>,
+    /// The extension outside all scopes.
+    first_extension: Option<Extension>,
 }
 
 /// What a context shares with its branches.
@@ -97,7 +101,9 @@ impl<B: Device> ExecutionContext<B> {
             failures: RefCell::default(),
             footprint: RefCell::default(),
             in_call: Cell::new(false),
+            is_forked: Cell::new(false),
             extension: RefCell::new(None),
+            first_extension: None,
         }
     }
 
@@ -129,7 +135,14 @@ impl<B: Device> ExecutionContext<B> {
         read(self.extension.borrow().as_deref().and_then(|extension| extension.downcast_ref()))
     }
 
-    /// Replaces that value, and returns the old one.
+    /// Sets that value for the context's whole life.
+    #[doc(hidden)]
+    pub fn set_extension(&mut self, extension: Extension) {
+        self.first_extension = Some(extension);
+        self.extension.replace(self.first_extension.clone());
+    }
+
+    /// Replaces that value for a scope, and returns the old one.
     #[doc(hidden)]
     pub fn replace_extension(&self, extension: Option<Extension>) -> Option<Extension> {
         self.extension.replace(extension)

@@ -7,13 +7,13 @@ use super::deferred::Pending;
 use crate::memory::{Block, Mark, Stack, lock};
 use crate::{Device, Pitched, PtrMut, Result};
 
-/// Turns the bytes of a status into a result. Its second argument is the position at which the routine's operand
-/// starts in the whole matrix.
-pub type StatusReader = fn(&[u8], usize) -> Result<()>;
+/// Turns the bytes of a status into a result. `position` is where the routine's operand starts in the whole matrix.
+pub type StatusReader = fn(status: &[u8], routine: &'static str, position: usize) -> Result<()>;
 
 #[derive(Clone)]
 pub(super) struct Status<B: Device> {
     block: Block<B>,
+    routine: &'static str,
     position: usize,
     read: StatusReader,
 }
@@ -40,10 +40,11 @@ impl<B: Device> ExecutionContext<B> {
     /// For providers of a queued backend: runs a routine that leaves its status on the device.
     ///
     /// `queue_work` gets `bytes` bytes, aligned to 16, which its work must fill. They are passed to `read`, with
-    /// `position`, at once or at the end of the enclosing [`deferred`](Self::deferred) scope.
+    /// `routine` and `position`, at once or at the end of the enclosing [`deferred`](Self::deferred) scope.
     pub fn with_status(
         &self,
         bytes: usize,
+        routine: &'static str,
         position: usize,
         read: StatusReader,
         queue_work: impl FnOnce(PtrMut<u8, B>) -> Result<()>,
@@ -56,7 +57,7 @@ impl<B: Device> ExecutionContext<B> {
                 B::synchronize(&ctx.queue)?;
             }
             queue_work(block.chunk.start().wrapping_add(block.offset))?;
-            ctx.failures.borrow_mut().push(Pending::Queued(Status { block, position, read }));
+            ctx.failures.borrow_mut().push(Pending::Queued(Status { block, routine, position, read }));
             Ok(())
         })
     }
@@ -73,9 +74,11 @@ impl<B: Device> ExecutionContext<B> {
     pub(super) fn first_failure(&self, records: &[Pending<B>]) -> Result<()> {
         let chunk_of = |record: &Pending<B>| record.block().map(|block| Arc::as_ptr(&block.chunk));
         for run in records.chunk_by(|a, b| chunk_of(a) == chunk_of(b)) {
-            let chunk = match &run[0] {
-                Pending::Failed(error) => return Err(error.clone()),
-                Pending::Queued(status) => &status.block.chunk,
+            let Some(Block { chunk, .. }) = run[0].block() else {
+                run.iter().try_for_each(|record| {
+                    if let Pending::Failed(error) = record { Err(error.clone()) } else { Ok(()) }
+                })?;
+                continue;
             };
             let blocks = run.iter().filter_map(Pending::block);
             let (start, end) = blocks.fold((usize::MAX, 0), |(start, end), block| {
@@ -87,8 +90,8 @@ impl<B: Device> ExecutionContext<B> {
             // SAFETY: the range lies in the chunk, which the records keep alive, and `bytes` is as long.
             unsafe { B::download(&self.queue, source, bytes.as_mut_ptr(), Pitched::contiguous(end - start))? };
             for record in run {
-                if let Pending::Queued(Status { block, position, read }) = record {
-                    read(&bytes[block.offset - start..][..block.bytes], *position)?;
+                if let Pending::Queued(Status { block, routine, position, read }) = record {
+                    read(&bytes[block.offset - start..][..block.bytes], routine, *position)?;
                 }
             }
         }
@@ -99,7 +102,7 @@ impl<B: Device> ExecutionContext<B> {
 impl<B: Device> Pending<B> {
     fn block(&self) -> Option<&Block<B>> {
         match self {
-            Self::Failed(_) => None,
+            Self::Failed(_) | Self::Returned => None,
             Self::Queued(status) => Some(&status.block),
         }
     }

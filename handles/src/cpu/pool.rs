@@ -65,7 +65,7 @@ impl CpuQueue {
             // A busy thread that picks this up must get back to its own job, for which the call may be waiting.
             if !IS_BUSY.get() && !is_done.load(Ordering::Relaxed) {
                 seats.sit_down();
-                help_until(is_done);
+                as_busy(|| help_until(is_done));
             }
         };
         // The others are woken from inside, by when the caller has left its core.

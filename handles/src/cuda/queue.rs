@@ -1,7 +1,7 @@
 //! A CUDA stream, with its event and its vendor handles.
 
 use std::ptr::null_mut;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use cudarc::cublas::sys::cublasHandle_t;
 use cudarc::cusolver::sys::{cusolverDnHandle_t, cusolverDnParams_t};
@@ -10,7 +10,8 @@ use cudarc::driver::sys::{self, CUmemorytype};
 use super::Gpu;
 use super::handles::{Cublas, Cusolver};
 use super::library::VendorStatus;
-use crate::{Pitched, Result};
+use crate::memory::lock;
+use crate::{Error, Pitched, Result};
 
 /// The stream of a CUDA context, and the vendor handles that are bound to it.
 ///
@@ -26,6 +27,7 @@ pub struct CudaQueue {
     event: sys::CUevent,
     cublas: OnceLock<Cublas>,
     cusolver: OnceLock<Cusolver>,
+    host_workspace: Mutex<Vec<u8>>,
 }
 
 // SAFETY: the driver lets any thread use a stream or an event. The handles are only given out as raw pointers, and
@@ -76,7 +78,15 @@ impl CudaQueue {
         let flags = sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32;
         // SAFETY: the GPU is bound, and the output is valid.
         unsafe { sys::cuEventCreate(&mut event, flags).check("cuEventCreate")? };
-        Ok(Self { gpu, stream, owns_stream: false, event, cublas: OnceLock::new(), cusolver: OnceLock::new() })
+        Ok(Self {
+            gpu,
+            stream,
+            owns_stream: false,
+            event,
+            cublas: OnceLock::new(),
+            cusolver: OnceLock::new(),
+            host_workspace: Mutex::default(),
+        })
     }
 
     /// The GPU that the stream runs on.
@@ -100,6 +110,18 @@ impl CudaQueue {
     /// The cuSOLVER handle and the default parameters of its 64-bit interface, made on first use.
     pub fn cusolver(&self) -> Result<(cusolverDnHandle_t, cusolverDnParams_t)> {
         self.handle(&self.cusolver, Cusolver::new).map(|solver| (solver.handle, solver.params))
+    }
+
+    /// Lends `body` the host workspace that some cuSOLVER routines ask for. It is kept from call to call.
+    pub fn with_host_workspace<R>(&self, bytes: usize, body: impl FnOnce(&mut [u8]) -> R) -> Result<R> {
+        let mut workspace = std::mem::take(&mut *lock(&self.host_workspace));
+        if workspace.len() < bytes {
+            workspace = bytemuck::allocation::try_zeroed_vec(bytes)
+                .map_err(|()| Error::OutOfMemory { backend: "cpu", bytes })?;
+        }
+        let result = body(&mut workspace[..bytes]);
+        *lock(&self.host_workspace) = workspace;
+        Ok(result)
     }
 
     fn handle<'a, H>(&self, slot: &'a OnceLock<H>, create: unsafe fn(sys::CUstream) -> Result<H>) -> Result<&'a H> {

@@ -155,6 +155,12 @@ impl<'a, T: Element, B: Device, A: Access> Strided<'a, T, B, A> {
 }
 
 impl<'a, T: Scalar, B: Device, A: Access> Strided<'a, T, B, A> {
+    /// The same block, if `T` is `U`.
+    pub fn downcast<U: Scalar>(self) -> Option<Strided<'a, U, B, A>> {
+        let Self { first, rows, cols, ld, origin, usage, offset, access } = self;
+        (T::DTYPE == U::DTYPE).then(|| Strided { first: first.cast(), rows, cols, ld, origin, usage, offset, access })
+    }
+
     /// The block as real numbers. For complex data, each row becomes a row of real parts and one of imaginary parts.
     pub fn into_real_parts(self) -> Strided<'a, T::Real, B, A> {
         let parts = if T::IS_COMPLEX { 2 } else { 1 };

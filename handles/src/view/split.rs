@@ -63,6 +63,24 @@ impl<T: Element, B: Device, A: Access> Strided<'_, T, B, A> {
         Self { rows: 1, cols: self.rows.min(self.cols), ld: self.ld.saturating_add(1), ..self }
     }
 
+    /// The elements of a row or a column as one row, whose leading dimension is then their increment.
+    pub fn into_row(self) -> Option<Self> {
+        match self.shape() {
+            (1, _) => Some(self),
+            (rows, cols) if cols == 1 || self.is_empty() => Some(Self { rows: 1, cols: rows * cols, ld: 1, ..self }),
+            _ => None,
+        }
+    }
+
+    /// A row whose elements are next to each other as one column; any other block as it is.
+    pub fn into_column_if_contiguous(self) -> Self {
+        if self.rows == 1 && self.ld == 1 {
+            Self { rows: self.cols, cols: 1, ld: self.cols.max(1), ..self }
+        } else {
+            self
+        }
+    }
+
     /// The first `rows` rows, and the rest.
     #[track_caller]
     pub fn split_rows(self, rows: usize) -> [Self; 2] {

@@ -39,7 +39,7 @@ impl Reader {
         let read = self.for_each_entry(|i, j, value| {
             let (entry, value) = (&mut matrix[(i, j)], narrow::<T>(value)?);
             // Not added to a zero, which would lose the sign of -0.
-            *entry = if is_coordinate && !entry.is_zero() { *entry + value } else { value };
+            *entry = if is_coordinate && !entry.is_zero() { narrow(entry.to_c64() + value.to_c64())? } else { value };
             Ok(())
         });
         read.map_err(|fault| fault.at_line(self.lines.number()))

@@ -13,12 +13,21 @@ pub struct Address {
 /// What a real device would answer with undefined behaviour.
 pub type Fault = String;
 
-pub struct Memory(BTreeMap<u64, Vec<u8>>);
+/// Allocations with their sizes in bytes. The words align them for every scalar.
+pub struct Memory(BTreeMap<u64, (Vec<u128>, usize)>);
 
 impl Memory {
-    pub fn bytes(&mut self, Address { handle, offset }: Address, len: usize) -> Result<&mut [u8], Fault> {
-        let allocation = self.0.get_mut(&handle).ok_or("memory was used after it was freed")?;
-        Ok(allocation.get_mut(offset..offset + len).ok_or("memory was used out of bounds")?)
+    pub fn pointer(&mut self, Address { handle, offset }: Address, len: usize) -> Result<*mut u8, Fault> {
+        let (words, size) = self.0.get_mut(&handle).ok_or("memory was used after it was freed")?;
+        let is_inside = offset.checked_add(len).is_some_and(|end| end <= *size);
+        Ok(is_inside
+            .then(|| words.as_mut_ptr().cast::<u8>().wrapping_add(offset))
+            .ok_or("memory was used out of bounds")?)
+    }
+
+    pub fn bytes(&mut self, first: Address, len: usize) -> Result<&mut [u8], Fault> {
+        // SAFETY: the range has been checked, and `self` stays borrowed.
+        Ok(unsafe { std::slice::from_raw_parts_mut(self.pointer(first, len)?, len) })
     }
 
     /// The columns of a block, end to end.
@@ -78,7 +87,7 @@ impl Machine {
     /// New memory holds NaN in every floating-point type.
     pub fn allocate(&mut self, bytes: usize) -> u64 {
         let handle = self.new_handle();
-        self.memory.0.insert(handle, vec![0xff; bytes]);
+        self.memory.0.insert(handle, (vec![u128::MAX; bytes.div_ceil(16)], bytes));
         handle
     }
 

@@ -1,13 +1,24 @@
 //! Every routine, with every flag, on every provider, against the plain reference.
 
 mod arguments;
+mod cholesky;
+mod eigen;
 mod elementwise;
-mod factorizations;
+mod every_call;
+mod level1;
+mod level2;
 mod level3;
+mod lu;
+mod properties;
+mod providers;
+mod qr;
+mod reductions;
+
+pub use cholesky::assert_cholesky_factor;
+use level3::triangle;
+use providers::on_each_provider;
 
 use crate::prelude::*;
-
-pub use factorizations::assert_cholesky_factor;
 
 const OPS: [Op; 3] = [Op::NoTrans, Op::Trans, Op::ConjTrans];
 const PARTS: [Part; 3] = [Part::Full, Part::Lower, Part::Upper];
@@ -16,41 +27,67 @@ const DIAGS: [Diag; 2] = [Diag::NonUnit, Diag::Unit];
 
 pub fn register(suite: &mut Suite) {
     arguments::register(suite);
+    cholesky::register(suite);
+    eigen::register(suite);
     elementwise::register(suite);
-    factorizations::register(suite);
+    every_call::register(suite);
+    level1::register(suite);
+    level2::register(suite);
     level3::register(suite);
+    lu::register(suite);
+    properties::register(suite);
+    providers::register(suite);
+    qr::register(suite);
+    reductions::register(suite);
 }
 
-/// The providers that must take at least some calls of `routine`.
-fn expected_providers<B: Backend>(routine: Routine) -> &'static [&'static str] {
-    use Routine::*;
-    match (B::NAME, routine) {
-        ("cpu", Gemm | Syrk | Herk | Trsm | Potrf) => &["faer", "native"],
-        ("cuda", Gemm | Syrk | Herk) => &["cublas"],
-        ("cuda", Trsm | Lascl | Geadd) => &["cublas", "native"],
-        ("cuda", Potrf) => &["cusolver", "native"],
-        ("lazy", Gemm | Syrk | Herk) => &["simulated"],
-        ("lazy", Trsm | Potrf | Lascl | Geadd) => &["simulated", "native"],
-        _ => &["native"],
-    }
+/// A vector in a frame, as a column or as a row, whose elements are then far apart.
+fn vector<T: Scalar, B: Backend>(column: &Dense, is_row: bool, ctx: &ExecutionContext<B>) -> Result<Framed<T, B>> {
+    Framed::new(&column.op(if is_row { Op::Trans } else { Op::NoTrans }), ctx)
 }
 
-/// Runs `cases` under a rule for each provider that has the routine, and asserts that this provider ran. On a GPU it
-/// runs them once more without our kernels.
-fn on_each_provider<B: Backend>(
-    routine: Routine,
-    ctx: &ExecutionContext<B>,
-    cases: impl Fn(&ExecutionContext<B>) -> Result<()>,
-) -> Result<()> {
-    for provider in expected_providers::<B>(routine) {
-        let (result, report) = ctx.explain(|ctx| ctx.with_ops(&format!("{routine}:{provider}"), &cases));
-        result?;
-        assert!(report.ran(routine, provider), "{provider} never ran {routine}:\n{report}");
+/// The elements of a vector, as a column.
+#[track_caller]
+fn elements<T: Scalar, B: Backend>(vector: &Framed<T, B>, ctx: &ExecutionContext<B>) -> Result<Dense> {
+    let values = vector.values(ctx)?;
+    Ok(Dense::from_fn(values.values().len(), 1, &|i, _| values.values()[i]))
+}
+
+/// An output that must be written, and not read.
+fn blank<T: Scalar, B: Backend>(shape: (usize, usize), ctx: &ExecutionContext<B>) -> Result<Framed<T, B>> {
+    Framed::new(&Dense::filled(shape, UNTOUCHED), ctx)
+}
+
+/// Asserts `‖actual − expected‖ ≤ 10·n·ε·scale`: the form of the bounds for orthogonal transformations. LAPACK's own
+/// tests allow 30.
+#[track_caller]
+fn assert_close<T: Scalar>(actual: &Dense, expected: &Dense, scale: f64) {
+    let (error, n) = ((actual - expected).norm(), actual.shape().0.max(actual.shape().1));
+    assert!(
+        error <= 10.0 * n as f64 * T::epsilon().to_f64() * scale,
+        "{:?} is off by {error:e} at a scale of {scale:e}",
+        actual.shape()
+    );
+}
+
+#[track_caller]
+fn assert_orthonormal<T: Scalar>(q: &Dense) {
+    let (rows, cols) = q.shape();
+    assert_close::<T>(&(&q.op(Op::ConjTrans) * q), &Dense::identity(cols), (rows as f64 / cols.max(1) as f64).max(1.0));
+}
+
+/// `a·x` on the left, or `x·a` on the right.
+fn apply(side: Side, a: &Dense, x: &Dense) -> Dense {
+    if side == Side::Left { a * x } else { x * a }
+}
+
+/// The matrix that one triangle stands for.
+fn symmetric(a: &Dense, uplo: Uplo, is_hermitian: bool) -> Dense {
+    if is_hermitian {
+        a.hermitian(uplo)
+    } else {
+        a.map(&|i, j, value| if (uplo == Uplo::Lower) == (i > j) { value } else { a[(j, i)] })
     }
-    if B::NAME == "cuda" {
-        cases(&ExecutionContext::builder().kernels(false).build()?)?;
-    }
-    Ok(())
 }
 
 /// Pairs of `alpha` and `beta`, with each special value. They are exact in every scalar.

@@ -8,19 +8,34 @@
 //! - `ConjTrans` on real data is `Trans`.
 //! - Shapes that do not agree give [`InvalidArgument`](tileblas_handles::Error::InvalidArgument) before any work.
 
+mod cholesky;
+mod eigen;
 mod elementwise;
-mod factorizations;
+mod level1;
+mod level2;
 mod level3;
+mod lu;
+mod qr;
+mod reductions;
 mod transfer;
 
+pub use cholesky::*;
+pub use eigen::*;
 pub use elementwise::*;
-pub use factorizations::*;
+pub use level1::*;
+pub use level2::*;
 pub use level3::*;
+pub use lu::*;
+pub use qr::*;
+pub use reductions::*;
 pub use transfer::*;
 
 mod prelude {
     pub use tileblas_handles::{ExecutionContext, Result, Scalar};
-    pub use tileblas_lowlevel::{Backend, Diag, Op, Part, Side, Uplo, views};
+    pub use tileblas_lowlevel::{
+        Alpha, Backend, Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pivots, Pointwise, Side, Structure, Symmetry,
+        Uplo, views,
+    };
 
-    pub use crate::{AsTile, AsTileMut};
+    pub use crate::{AsTile, AsTileMut, TileMut};
 }

@@ -1,4 +1,6 @@
-//! faer's routines, each on one thread.
+//! faer's routines.
+
+pub mod spectral;
 
 use faer::dyn_stack::MemStack;
 use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place};

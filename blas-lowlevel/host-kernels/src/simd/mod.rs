@@ -33,3 +33,9 @@ fn prefetch<T>(_address: *const T) {
         std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0);
     }
 }
+
+/// Runs `body`, compiled for the widest vectors that the processor has. That takes `#[inline(always)]` on the closure.
+#[inline]
+pub fn vectorized<R>(body: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(body)
+}

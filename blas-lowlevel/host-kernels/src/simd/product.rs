@@ -30,22 +30,10 @@ pub fn product_scratch_len<T: Vectorized>(m: usize, k: usize) -> usize {
 /// Packs `alpha·b` as panels of [`WIDTH`] columns, each `WIDTH·k` values long.
 pub fn pack_right<T: Vectorized>(b: Factor<'_, T>, alpha: T, packed: &mut [T]) {
     let packed = cast_slice_mut::<T, T::Part>(packed).as_chunks_mut().0;
-    Arch::new().dispatch(PackRight { b, alpha, packed });
-}
-
-struct PackRight<'a, T: Vectorized> {
-    b: Factor<'a, T>,
-    alpha: T,
-    packed: &'a mut [[T::Part; WIDTH]],
-}
-
-impl<T: Vectorized> WithSimd for PackRight<'_, T> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) {
-        pack_b(self.b.0, self.b.1, self.alpha, self.packed);
-    }
+    super::vectorized(
+        #[inline(always)]
+        || pack_b(b.0, b.1, alpha, packed),
+    );
 }
 
 pub fn product<T: Vectorized>(c: Target<'_, T>, a: Factor<'_, T>, packed_b: &[T], scratch: &mut [T]) {

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::sync::OnceLock;
 
-use tileblas_handles::cuda::Library;
+use tileblas_handles::cuda::{Library, VendorStatus};
 use tileblas_handles::{Access, Cuda, Element, Strided};
 
 use crate::prelude::*;
@@ -53,6 +53,31 @@ pub(super) use bind;
 /// A scalar on the host as cuBLAS reads it: its complex types are aligned to their size, and Rust's are not.
 #[repr(C, align(16))]
 pub struct Aligned<T>(pub T);
+
+impl<T> Aligned<T> {
+    pub fn as_ptr(&self) -> *const T {
+        &self.0
+    }
+}
+
+/// A library's version, from its `GetProperty`.
+///
+/// # Safety
+///
+/// `get` is that function of `library`, and `properties` are the three parts of a version.
+pub unsafe fn version<P, S: VendorStatus>(
+    library: &Library,
+    get: unsafe fn(P, *mut c_int) -> S,
+    properties: [P; 3],
+) -> Result<String> {
+    library.load()?;
+    let mut parts = [0; 3];
+    for (part, property) in parts.iter_mut().zip(properties) {
+        // SAFETY: the library is loaded, and the output is valid.
+        unsafe { get(property, part) }.check("GetProperty")?;
+    }
+    Ok(format!("{}.{}.{}", parts[0], parts[1], parts[2]))
+}
 
 /// A size that the checks above the providers have already bounded.
 #[inline]

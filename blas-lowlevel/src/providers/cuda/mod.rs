@@ -6,6 +6,7 @@ mod cublas;
 mod cusolver;
 mod launch;
 mod native;
+mod reductions;
 
 pub(crate) use cublas::{Cublas, version as cublas_version};
 pub(crate) use cusolver::{Cusolver, version as cusolver_version};

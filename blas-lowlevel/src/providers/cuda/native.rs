@@ -2,11 +2,15 @@
 
 use std::ffi::c_int;
 
-use tileblas_handles::Cuda;
+use tileblas_handles::cuda::VendorStatus;
+use tileblas_handles::cuda::cudarc::driver::sys::cuMemsetD8Async;
+use tileblas_handles::{Cuda, StatusReader};
 
 use super::binding::{int, raw};
 use super::compile::nvrtc_version;
 use super::launch::Argument;
+use super::reductions::{self, Fold};
+use crate::operands::with_any_view;
 use crate::prelude::*;
 use crate::providers::composed::{on_lower_copy, solve_in_halves};
 use crate::providers::require;
@@ -37,6 +41,16 @@ pub(super) mod kernels {
         SET = c"set" in "elementwise.cu";
         ADD = c"add" in "elementwise.cu";
         CHECK_PIVOTS = c"check_pivots" in "elementwise.cu";
+        CONVERT = c"convert" in "elementwise.cu";
+        POINTWISE = c"pointwise" in "elementwise.cu";
+        CONJUGATE = c"conjugate" in "elementwise.cu";
+        GATHER = c"gather" in "elementwise.cu";
+        FLAG_NOT_FINITE = c"flag_not_finite" in "elementwise.cu";
+        SWAP_ROWS = c"swap_rows" in "elementwise.cu";
+        NARROW_PIVOTS = c"narrow_pivots" in "elementwise.cu";
+        FOLD_COLUMNS = c"fold_columns" in "reductions.cu";
+        SUM_ROWS = c"sum_rows" in "reductions.cu";
+        DOT_COLUMNS = c"dot_columns" in "reductions.cu";
         SOLVE_LEAF = c"solve_leaf" in "triangular.cu";
     }
 }
@@ -66,6 +80,21 @@ fn add<T: Scalar>(
     let (part, op) = (part as c_int, op as c_int);
     // SAFETY: these are the kernel's parameters, and it stays inside `m` by `n`.
     Ok(unsafe { kernel.launch(grid, SQUARE_THREADS, &[&part, &op, &m, &n, &alpha, &a, &lda, &beta, &b, &ldb], ctx) }?)
+}
+
+/// `b ← b·a` or `b ← b/a`, where `a` has a stride between its rows and one between its columns.
+fn pointwise<T: Scalar>(
+    operation: Pointwise,
+    a: *mut T,
+    (a_row, a_col): (c_int, c_int),
+    b: ViewMut<T, Cuda>,
+    ctx: &ExecutionContext<Cuda>,
+) -> Attempt {
+    let kernel = kernels::POINTWISE.load::<T>(ctx)?;
+    let (grid, divides, m, n, (b, ldb)) =
+        (squares(b.shape()), c_int::from(operation == Pointwise::Divide), int(b.rows()), int(b.cols()), raw(&b));
+    // SAFETY: these are the kernel's parameters, and it stays inside `m` by `n`.
+    Ok(unsafe { kernel.launch(grid, SQUARE_THREADS, &[&divides, &m, &n, &a, &a_row, &a_col, &b, &ldb], ctx) }?)
 }
 
 // SAFETY: each kernel is given the views with their own shapes, in the context's stream.
@@ -147,5 +176,115 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         add(part, op, alpha, raw(&a), beta, b, ctx)
+    }
+
+    fn laswp(
+        &self,
+        direction: Direction,
+        pivots: PivotsRef<Cuda>,
+        a: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        let kernel = kernels::SWAP_ROWS.load::<T>(ctx)?;
+        let (is_backward, steps, pivots) =
+            (c_int::from(direction == Direction::Backward), int(pivots.indices().rows()), raw(&pivots.indices()).0);
+        let (grid, n, (a, lda)) = ([a.cols().div_ceil(32), 1], int(a.cols()), raw(&a));
+        // SAFETY: these are the kernel's parameters, and the pivots are in range for `a`.
+        Ok(unsafe { kernel.launch(grid, [32, 1], &[&is_backward, &steps, &pivots, &n, &a, &lda], ctx) }?)
+    }
+
+    fn convert(&self, part: Part, a: AnyView<Cuda>, b: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        let kernel = kernels::CONVERT.load::<T>(ctx)?;
+        let is_double = c_int::from(matches!(a, AnyView::F64(_) | AnyView::C64(_)));
+        let parts: c_int = if matches!(a, AnyView::C32(_) | AnyView::C64(_)) { 2 } else { 1 };
+        let (a, lda) = with_any_view!(a => (raw(&a).0.cast::<u8>(), raw(&a).1));
+        let (grid, part, m, n, (b, ldb)) = (squares(b.shape()), part as c_int, int(b.rows()), int(b.cols()), raw(&b));
+        // SAFETY: these are the kernel's parameters, and it stays inside `m` by `n`.
+        Ok(unsafe {
+            kernel.launch(grid, SQUARE_THREADS, &[&part, &m, &n, &is_double, &parts, &a, &lda, &b, &ldb], ctx)
+        }?)
+    }
+
+    fn pointwise(
+        &self,
+        operation: Pointwise,
+        a: View<T, Cuda>,
+        b: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        pointwise(operation, raw(&a).0, (1, int(a.ld())), b, ctx)
+    }
+
+    fn scale_by(&self, side: Side, x: View<T, Cuda>, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        let (x, increment) = raw(&x);
+        pointwise(Pointwise::Multiply, x, if side == Side::Left { (increment, 0) } else { (0, increment) }, a, ctx)
+    }
+
+    fn conjugate(&self, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        let kernel = kernels::CONJUGATE.load::<T>(ctx)?;
+        let (grid, m, n, (a, lda)) = (squares(a.shape()), int(a.rows()), int(a.cols()), raw(&a));
+        // SAFETY: these are the kernel's parameters, and it stays inside `m` by `n`.
+        Ok(unsafe { kernel.launch(grid, SQUARE_THREADS, &[&m, &n, &a, &lda], ctx) }?)
+    }
+
+    fn gather_columns(
+        &self,
+        indices: &[usize],
+        a: View<T, Cuda>,
+        b: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        /// As in the kernel's struct.
+        const AT_ONCE: usize = 896;
+        let (kernel, (a, lda)) = (kernels::GATHER.load::<T>(ctx)?, raw(&a));
+        Ok(indices.chunks(AT_ONCE).zip(b.col_chunks(AT_ONCE)).try_for_each(|(indices, b)| {
+            let indices: [c_int; AT_ONCE] = std::array::from_fn(|j| indices.get(j).map_or(0, |&index| int(index)));
+            let (grid, m, n, (b, ldb)) = (squares(b.shape()), int(b.rows()), int(b.cols()), raw(&b));
+            // SAFETY: these are the kernel's parameters, and the indices are columns of `a`.
+            unsafe { kernel.launch(grid, SQUARE_THREADS, &[&m, &n, &indices, &a, &lda, &b, &ldb], ctx) }
+        })?)
+    }
+
+    fn norm(
+        &self,
+        norm: Norm,
+        structure: Structure,
+        a: View<T, Cuda>,
+        result: ViewMut<T::Real, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        reductions::norm(norm, structure, a, result, ctx)
+    }
+
+    fn column_dots(
+        &self,
+        a: View<T, Cuda>,
+        b: View<T, Cuda>,
+        results: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        reductions::dot_columns(Some(a), b, results, ctx)
+    }
+
+    fn column_norms(&self, a: View<T, Cuda>, results: ViewMut<T::Real, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        reductions::fold_columns(Fold::Norm, Structure::General, a, results, ctx)
+    }
+
+    fn check_finite(
+        &self,
+        routine: &'static str,
+        part: Part,
+        a: View<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        let kernel = kernels::FLAG_NOT_FINITE.load::<T>(ctx)?;
+        let (grid, part, m, n, (a, lda)) = (squares(a.shape()), part as c_int, int(a.rows()), int(a.cols()), raw(&a));
+        let read: StatusReader =
+            |flag, routine, _| if flag == [0; 4] { Ok(()) } else { Err(Error::NotFinite { routine }) };
+        // SAFETY: the status has four bytes; these are the kernel's parameters, and it stays inside `m` by `n`.
+        Ok(ctx.with_status(4, routine, 0, read, |flag| unsafe {
+            cuMemsetD8Async(flag.address(), 0, 4, ctx.queue().stream()?).check("cuMemsetD8Async")?;
+            kernel.launch(grid, SQUARE_THREADS, &[&part, &m, &n, &a, &lda, &flag.raw()], ctx)
+        })?)
     }
 }

@@ -1,9 +1,13 @@
 //! faer's kernels, spread over our pool.
+//!
+//! Its LU and QR factorizations are not offered: the one does not survive a zero pivot, and the other has reflectors
+//! of its own kind.
 
 use tileblas_handles::Cpu;
 
 use super::matrices::{by_right_hand_sides, kernels, left_lower_triangle, matrix_mut, with_scratch};
 use super::product::Product;
+use super::spectral;
 use crate::prelude::*;
 use crate::views;
 
@@ -11,6 +15,19 @@ pub(crate) struct Faer;
 
 // SAFETY: faer is given the views and workspace, and has finished with them on return.
 unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
+    fn gemv(
+        &self,
+        op: Op,
+        alpha: T,
+        a: View<T, Cpu>,
+        x: View<T, Cpu>,
+        beta: T,
+        y: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Product::new(Part::Full, alpha, (op, a), (Op::Trans, x), beta).transposed().write_with_faer(y, ctx)
+    }
+
     fn gemm(
         &self,
         op_a: Op,
@@ -23,6 +40,21 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
         Product::new(Part::Full, alpha, (op_a, a), (op_b, b), beta).write_with_faer(c, ctx)
+    }
+
+    fn gemmt(
+        &self,
+        uplo: Uplo,
+        op_a: Op,
+        op_b: Op,
+        alpha: T,
+        a: View<T, Cpu>,
+        b: View<T, Cpu>,
+        beta: T,
+        c: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Product::new(uplo.into(), alpha, (op_a, a), (op_b, b), beta).write_with_faer(c, ctx)
     }
 
     fn rank_k(
@@ -54,6 +86,28 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
         let (l, unit) = (left_lower_triangle(side, uplo, op, a), diag == Diag::Unit);
         by_right_hand_sides(side, uplo, op, b, 1, ctx, |sides| (kernels().solve_lower)(l, unit, sides));
         Ok(())
+    }
+
+    fn heevd(
+        &self,
+        job: Eigen,
+        uplo: Uplo,
+        a: ViewMut<T, Cpu>,
+        values: ViewMut<T::Real, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Ok(spectral::eigen(job, uplo, a, values, ctx)?)
+    }
+
+    fn gesvd(
+        &self,
+        a: ViewMut<T, Cpu>,
+        values: ViewMut<T::Real, Cpu>,
+        u: Option<ViewMut<T, Cpu>>,
+        vh: Option<ViewMut<T, Cpu>>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Ok(spectral::svd(a, values, u, vh, ctx)?)
     }
 
     /// faer overwrites entries of the other triangle, so it works on a copy.

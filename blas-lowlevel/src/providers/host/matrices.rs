@@ -77,7 +77,7 @@ pub fn by_right_hand_sides<T: Scalar>(
         rest = Some(after);
         Some(block)
     });
-    team.for_each(blocks, run);
+    team.share(ctx, blocks, run);
 }
 
 /// Lends `body` `len` values of the context's workspace.

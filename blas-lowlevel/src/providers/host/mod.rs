@@ -2,10 +2,17 @@
 
 mod elementwise;
 mod faer;
+mod lu;
 mod matrices;
 mod native;
+mod norms;
 mod parallel;
 mod product;
+mod qr;
+mod spectral;
+mod vectors;
 
 pub(crate) use self::faer::Faer;
 pub(crate) use native::HostKernels;
+#[cfg(feature = "blas")]
+pub(crate) use parallel::Team;

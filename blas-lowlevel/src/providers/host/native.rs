@@ -1,12 +1,15 @@
 //! Our own host kernels.
 
-use tileblas_handles::Cpu;
+use tileblas_handles::{Cpu, Element};
 use tileblas_host_kernels::{LEAF_ORDER, cholesky_scratch_len, packed_triangle_len};
 
-use super::elementwise::{self, for_columns, in_panels, scaled};
+use super::elementwise::{self, all_columns, change_columns, for_columns, in_panels, scaled, zip_elements};
 use super::matrices::{as_lower, by_right_hand_sides, kernels, left_lower_triangle, with_scratch};
 use super::product::Product;
+use super::{lu, norms, qr, vectors};
+use crate::operands::with_any_view;
 use crate::prelude::*;
+use crate::providers::composed::{changing_column, on_pool_if_large, reading_column};
 use crate::providers::require;
 
 pub(crate) struct HostKernels;
@@ -15,6 +18,39 @@ const TOO_LARGE: &str = "has only a leaf kernel for this routine";
 
 // SAFETY: the kernels are given the views and workspace, and have finished with them on return.
 unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
+    fn swap(&self, x: ViewMut<T, Cpu>, y: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        change_pair(x, y, ctx, <[T]>::swap_with_slice)
+    }
+
+    fn dot(
+        &self,
+        symmetry: Symmetry,
+        x: View<T, Cpu>,
+        y: View<T, Cpu>,
+        result: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Ok(reading_column(y, ctx, |y| {
+            reduce_vector(x, result, ctx, |x| vectors::dot(symmetry, x, y.col_as_slice(0))).map_err(Refusal::into_error)
+        })?)
+    }
+
+    fn nrm2(&self, x: View<T, Cpu>, result: ViewMut<T::Real, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        reduce_vector(x, result, ctx, vectors::norm)
+    }
+
+    fn asum(&self, x: View<T, Cpu>, result: ViewMut<T::Real, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        reduce_vector(x, result, ctx, vectors::sum_of_parts)
+    }
+
+    fn iamax(&self, x: View<T, Cpu>, result: ViewMut<i32, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        reduce_vector(x, result, ctx, |x| vectors::place_of_largest(x) as i32 + 1)
+    }
+
+    fn rot(&self, x: ViewMut<T, Cpu>, y: ViewMut<T, Cpu>, c: T::Real, s: T, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        change_pair(x, y, ctx, |x, y| vectors::rotate(x, y, c, s))
+    }
+
     fn gemm(
         &self,
         op_a: Op,
@@ -27,6 +63,21 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
         Product::new(Part::Full, alpha, (op_a, a), (op_b, b), beta).write_with_ours(c, ctx)
+    }
+
+    fn gemmt(
+        &self,
+        uplo: Uplo,
+        op_a: Op,
+        op_b: Op,
+        alpha: T,
+        a: View<T, Cpu>,
+        b: View<T, Cpu>,
+        beta: T,
+        c: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Product::new(uplo.into(), alpha, (op_a, a), (op_b, b), beta).write_with_ours(c, ctx)
     }
 
     fn rank_k(
@@ -72,9 +123,33 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         })?)
     }
 
+    fn getrf(&self, a: ViewMut<T, Cpu>, pivots: PivotsMut<Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        // SAFETY: `factor` writes only rows of `a`, which has the pivots' number of rows.
+        let pivots = unsafe { pivots.into_raw() }.into_col_slice(0);
+        Ok(on_pool_if_large(pivots.len(), a.rows().max(a.cols()), ctx, |ctx| lu::factor(a, pivots, ctx))?)
+    }
+
+    fn laswp(
+        &self,
+        direction: Direction,
+        pivots: PivotsRef<Cpu>,
+        a: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        lu::swap_rows(direction, pivots.indices().col_as_slice(0), a, ctx);
+        Ok(())
+    }
+
+    fn geqrf(&self, a: ViewMut<T, Cpu>, tau: ViewMut<T, Cpu>, _: &ExecutionContext<Cpu>) -> Attempt {
+        require(a.cols() <= Cpu::leaf_order(Routine::Geqrf), TOO_LARGE)?;
+        qr::factor_columns(a, tau.into_col_slice(0));
+        Ok(())
+    }
+
     fn lacpy(&self, part: Part, a: View<T, Cpu>, b: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
-        let copy = |column: &mut [T], top: usize, j| column.copy_from_slice(&a.col_as_slice(j)[top..][..column.len()]);
-        in_panels(b, ctx, |panel| for_columns(part, panel, copy));
+        change_columns(part, b, ctx, |column, top, j| {
+            column.copy_from_slice(&a.col_as_slice(j)[top..][..column.len()])
+        });
         Ok(())
     }
 
@@ -83,17 +158,20 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         part: Part,
         off_diagonal: T,
         diagonal: T,
-        mut a: ViewMut<T, Cpu>,
+        a: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        in_panels(a.reborrow(), ctx, |panel| for_columns(part, panel, |column, _, _| column.fill(off_diagonal)));
-        (0..a.rows().min(a.cols())).for_each(|i| a[(i, i)] = diagonal);
+        change_columns(part, a, ctx, |column, top, j| {
+            column.fill(off_diagonal);
+            if let Some(entry) = j.checked_sub(top).and_then(|i| column.get_mut(i)) {
+                *entry = diagonal;
+            }
+        });
         Ok(())
     }
 
     fn lascl(&self, part: Part, alpha: T, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
-        let scale = |column: &mut [T], _, _| column.iter_mut().for_each(|value| *value = scaled(alpha, *value));
-        in_panels(a, ctx, |panel| for_columns(part, panel, scale));
+        change_columns(part, a, ctx, |column, _, _| vectors::map(column, move |value| scaled(alpha, value)));
         Ok(())
     }
 
@@ -107,7 +185,124 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         b: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        in_panels(b, ctx, |panel| elementwise::add(part, op, alpha, a, beta, panel));
+        let height = b.rows();
+        in_panels(b, height, ctx, |panel| elementwise::add(part, op, alpha, a, beta, panel));
         Ok(())
     }
+
+    fn convert(&self, part: Part, a: AnyView<Cpu>, b: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        with_any_view!(a => zip_elements(part, a, b, ctx, |from, to| *to = T::from_c64(from.to_c64())));
+        Ok(())
+    }
+
+    fn pointwise(
+        &self,
+        operation: Pointwise,
+        a: View<T, Cpu>,
+        b: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        match operation {
+            Pointwise::Multiply => zip_elements(Part::Full, a, b, ctx, |by, value| *value *= by),
+            Pointwise::Divide => {
+                zip_elements(Part::Full, a, b, ctx, |by, value| *value = vectors::quotient(*value, by))
+            }
+        }
+        Ok(())
+    }
+
+    fn scale_by(&self, side: Side, x: View<T, Cpu>, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        Ok(reading_column(x, ctx, |x| {
+            let x = x.into_col_slice(0);
+            change_columns(Part::Full, a, ctx, |column, _, j| match side {
+                Side::Left => vectors::zip_with(x, column, |by, value| *value *= by),
+                Side::Right => {
+                    let by = x[j];
+                    vectors::map(column, move |value| value * by);
+                }
+            });
+            Ok(())
+        })?)
+    }
+
+    fn conjugate(&self, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        change_columns(Part::Full, a, ctx, |column, _, _| vectors::map(column, T::conj));
+        Ok(())
+    }
+
+    fn gather_columns(
+        &self,
+        indices: &[usize],
+        a: View<T, Cpu>,
+        b: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        change_columns(Part::Full, b, ctx, |column, _, j| column.copy_from_slice(a.col_as_slice(indices[j])));
+        Ok(())
+    }
+
+    fn norm(
+        &self,
+        norm: Norm,
+        structure: Structure,
+        a: View<T, Cpu>,
+        mut result: ViewMut<T::Real, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        result[(0, 0)] = norms::norm(norm, structure, a, ctx)?;
+        Ok(())
+    }
+
+    fn column_dots(
+        &self,
+        a: View<T, Cpu>,
+        b: View<T, Cpu>,
+        results: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        in_panels(results, a.rows(), ctx, |panel| {
+            for_columns(Part::Full, panel, |result, _, j| {
+                result[0] = vectors::dot(Symmetry::Hermitian, a.col_as_slice(j), b.col_as_slice(j))
+            });
+        });
+        Ok(())
+    }
+
+    fn column_norms(&self, a: View<T, Cpu>, results: ViewMut<T::Real, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        in_panels(results, a.rows(), ctx, |panel| {
+            for_columns(Part::Full, panel, |result, _, j| result[0] = vectors::norm(a.col_as_slice(j)))
+        });
+        Ok(())
+    }
+
+    fn check_finite(&self, routine: &'static str, part: Part, a: View<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        if all_columns(part, a, ctx, vectors::is_finite) { Ok(()) } else { Err(Error::NotFinite { routine }.into()) }
+    }
+}
+
+/// Stores what `reduce` makes of the elements of a vector.
+fn reduce_vector<T: Scalar, R: Element>(
+    x: View<T, Cpu>,
+    mut result: ViewMut<R, Cpu>,
+    ctx: &ExecutionContext<Cpu>,
+    reduce: impl FnOnce(&[T]) -> R,
+) -> Attempt {
+    Ok(reading_column(x, ctx, |x| {
+        result[(0, 0)] = reduce(x.col_as_slice(0));
+        Ok(())
+    })?)
+}
+
+fn change_pair<T: Scalar>(
+    x: ViewMut<T, Cpu>,
+    y: ViewMut<T, Cpu>,
+    ctx: &ExecutionContext<Cpu>,
+    change: impl FnOnce(&mut [T], &mut [T]),
+) -> Attempt {
+    Ok(changing_column(x, ctx, |x| {
+        changing_column(y, ctx, |y| {
+            change(x.into_col_slice(0), y.into_col_slice(0));
+            Ok(())
+        })
+    })?)
 }

@@ -48,9 +48,19 @@ impl<'a> Team<'a> {
         len.div_ceil(self.pieces(per_thread)).next_multiple_of(granule)
     }
 
-    /// Runs `body`, which makes several rounds of [`for_each`](Self::for_each), with one wake-up for all.
-    pub fn together(self, mut body: impl FnMut() + Send) {
-        if self.workers > 1 { Cpu::run_on_pool(self.queue, &mut body) } else { body() }
+    /// Runs `body`, in which the team may [`for_each`](Self::for_each), with one wake-up for all its rounds.
+    pub fn together(self, ctx: &ExecutionContext<Cpu>, mut body: impl FnMut() + Send) {
+        if self.workers > 1 { ctx.set_aside(|| Cpu::run_on_pool(self.queue, &mut body)) } else { body() }
+    }
+
+    /// A single round of [`for_each`](Self::for_each).
+    pub fn share<P>(
+        self,
+        ctx: &ExecutionContext<Cpu>,
+        mut pieces: impl Iterator<Item = P> + Send,
+        run: impl Fn(P) + Sync,
+    ) {
+        self.together(ctx, || self.for_each(&mut pieces, &run));
     }
 
     /// Calls `run` on each piece. Workers take the next piece as they become free, so large ones should come first.

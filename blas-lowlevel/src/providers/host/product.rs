@@ -38,6 +38,11 @@ impl<'a, T: Scalar> Product<'a, T> {
         Self { part, alpha, a: factor(a.0, a.1), b: factor(b.0, b.1), beta }
     }
 
+    /// The product whose result is the transpose of this one's.
+    pub fn transposed(self) -> Self {
+        Self { a: (self.b.0.transpose(), self.b.1), b: (self.a.0.transpose(), self.a.1), ..self }
+    }
+
     /// `syrk` or `herk`.
     pub fn rank_k(
         write: Writer<'a, T>,
@@ -59,7 +64,9 @@ impl<'a, T: Scalar> Product<'a, T> {
 
     #[inline]
     fn team<'c>(&self, ctx: &'c ExecutionContext<Cpu>) -> Team<'c> {
-        let work = (self.a.0.nrows() * self.a.0.ncols()).saturating_mul(self.b.0.ncols());
+        // A thin product is bound by memory, and takes about as long as one that is eight wide.
+        let [m, k, n] = [self.a.0.nrows(), self.a.0.ncols(), self.b.0.ncols()].map(|len| len.max(8));
+        let work = m.saturating_mul(k).saturating_mul(n);
         Team::new::<T>(if self.part == Part::Full { work } else { work / 2 }, ctx)
     }
 
@@ -96,7 +103,7 @@ impl<'a, T: Scalar> Product<'a, T> {
         let width =
             if self.part == Part::Full { n.div_ceil(pieces.div_ceil(down)).next_multiple_of(4) } else { height };
         let blocks = c.with_origin((0, 0)).col_chunks(width).flat_map(|panel| panel.row_chunks(height));
-        team.for_each(blocks.filter(|block| self.reaches(block)), |block| self.write_faer_block(block, accum));
+        team.share(ctx, blocks.filter(|block| self.reaches(block)), |block| self.write_faer_block(block, accum));
         Ok(())
     }
 
@@ -136,7 +143,7 @@ impl<'a, T: Scalar> Product<'a, T> {
         let scratch_len = team.workers() * (kernels::<T>().product_scratch_len)(height, slab_depth);
         Ok(with_scratch(scratch_len + slab_cols * slab_depth, ctx, |scratch| {
             let (scratch, packed) = scratch.split_at_mut(scratch_len);
-            team.together(|| {
+            team.together(ctx, || {
                 for mut slab in c.reborrow().with_origin((0, 0)).col_chunks(slab_cols) {
                     for front in (0..k).step_by(slab_depth) {
                         let (left, depth) = (slab.origin().1, slab_depth.min(k - front));

@@ -5,16 +5,6 @@ constexpr int STEP = 8;
 
 #define FOR_EACH_SQUARE(left, n) for (Index left = blockIdx.y * SQUARE; left < n; left += (Index)gridDim.y * SQUARE)
 
-extern "C" __global__ void set(int part, int m, int n, T off_diagonal, T diagonal, T* a, int lda) {
-    const Index i = (Index)blockIdx.x * SQUARE + threadIdx.x;
-    FOR_EACH_SQUARE(left, n) {
-        for (int c = 0; c < SQUARE; c += STEP) {
-            const Index j = left + c + threadIdx.y;
-            if (i < m && j < n && in_part(part, i, j)) a[i + j * lda] = i == j ? diagonal : off_diagonal;
-        }
-    }
-}
-
 // b = alpha op(a) + beta b on a part of b.
 extern "C" __global__ void add(int part, int op, int m, int n, T alpha, const T* a, int lda, T beta, T* b, int ldb) {
     __shared__ T square[SQUARE][SQUARE + 1];
@@ -56,4 +46,75 @@ extern "C" __global__ void check_pivots(int n, const T* a, int lda, unsigned* in
     }
     __syncthreads();
     if (threadIdx.x == 0) *info = first + 1;
+}
+
+// Calls visit(i, j) for this thread's elements of a part.
+template <typename Visit> __device__ void for_elements(int part, int m, int n, Visit visit) {
+    const Index i = (Index)blockIdx.x * SQUARE + threadIdx.x;
+    FOR_EACH_SQUARE(left, n) {
+#pragma unroll
+        for (int c = 0; c < SQUARE; c += STEP) {
+            const Index j = left + c + threadIdx.y;
+            if (i < m && j < n && in_part(part, i, j)) visit(i, j);
+        }
+    }
+}
+
+extern "C" __global__ void set(int part, int m, int n, T off_diagonal, T diagonal, T* a, int lda) {
+    for_elements(part, m, n, [&](Index i, Index j) { a[i + j * lda] = i == j ? diagonal : off_diagonal; });
+}
+
+// `a` holds floats or doubles, `parts` of them to an element.
+extern "C" __global__ void convert(int part, int m, int n, int is_double, int parts, const void* a, int lda, T* b, int ldb) {
+    const auto at = [&](Index k) { return is_double ? (Real)((const double*)a)[k] : (Real)((const float*)a)[k]; };
+    for_elements(part, m, n, [&](Index i, Index j) {
+        const Index k = (i + j * lda) * parts;
+        b[i + j * ldb] = make(at(k), parts == 2 ? at(k + 1) : 0);
+    });
+}
+
+// A stride of zero in `a` repeats a vector.
+extern "C" __global__ void pointwise(int divides, int m, int n, const T* a, int a_row, int a_col, T* b, int ldb) {
+    for_elements(FULL, m, n, [&](Index i, Index j) {
+        const T by = a[i * a_row + j * a_col];
+        b[i + j * ldb] = divides ? quotient(b[i + j * ldb], by) : b[i + j * ldb] * by;
+    });
+}
+
+extern "C" __global__ void conjugate(int m, int n, T* a, int lda) {
+    for_elements(FULL, m, n, [&](Index i, Index j) { a[i + j * lda] = conj(a[i + j * lda]); });
+}
+
+// Indices travel as an argument, which needs no copy and no wait.
+struct Indices {
+    int of[896];
+};
+
+extern "C" __global__ void gather(int m, int n, const __grid_constant__ Indices indices, const T* a, int lda, T* b, int ldb) {
+    for_elements(FULL, m, n, [&](Index i, Index j) { b[i + j * ldb] = a[i + (Index)indices.of[j] * lda]; });
+}
+
+extern "C" __global__ void flag_not_finite(int part, int m, int n, const T* a, int lda, int* flag) {
+    bool all_finite = true;
+    for_elements(part, m, n, [&](Index i, Index j) { all_finite &= is_finite(a[i + j * lda]); });
+    if (!all_finite) atomicOr(flag, 1);
+}
+
+// A thread to each column. Pivots count from 1.
+extern "C" __global__ void swap_rows(int is_backward, int steps, const int* pivots, int n, T* a, int lda) {
+    const Index j = (Index)blockIdx.x * blockDim.x + threadIdx.x;
+    if (j >= n) return;
+    T* column = a + j * lda;
+    for (int step = 0; step < steps; step++) {
+        const int row = is_backward ? steps - 1 - step : step, other = pivots[row] - 1;
+        const T moved = column[row];
+        column[row] = column[other];
+        column[other] = moved;
+    }
+}
+
+// Turns cuSOLVER's 64-bit pivots into ours, in range whatever the matrix held.
+extern "C" __global__ void narrow_pivots(int steps, int rows, const Index* wide, int* pivots) {
+    const Index step = (Index)blockIdx.x * blockDim.x + threadIdx.x;
+    if (step < steps) pivots[step] = min(max(wide[step], (Index)1), (Index)rows);
 }

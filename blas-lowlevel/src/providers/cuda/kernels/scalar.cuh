@@ -31,12 +31,13 @@ __device__ inline T conj(T a) { return make(re(a), -im(a)); }
 __device__ inline bool is_zero(T a) { return re(a) == 0 && im(a) == 0; }
 __device__ inline bool is_finite(T a) { return isfinite(re(a)) && isfinite(im(a)); }
 
-// Scaled first, so that the square of a large or a small number does not leave the range.
-__device__ inline T reciprocal(T a) {
-    if (im(a) == 0) return make(1 / re(a));
-    const Real scale = 1 / fmax(fabs(re(a)), fabs(im(a)));
-    const T unit = a * scale;
-    return conj(unit) * (scale / (re(unit) * re(unit) + im(unit) * im(unit)));
+// Scaled first, so that the square of a large or a small divisor does not leave the range.
+__device__ inline T quotient(T a, T b) {
+    const auto divided = [](T x, Real by) { return make(re(x) / by, im(x) / by); };
+    if (im(b) == 0) return divided(a, re(b));
+    const Real scale = fmax(fabs(re(b)), fabs(im(b)));
+    const T unit = divided(b, scale);
+    return divided(divided(a, scale) * conj(unit), re(unit) * re(unit) + im(unit) * im(unit));
 }
 
 // A real factor does not mix the two parts, so that one of them may be infinite.

@@ -47,7 +47,7 @@ extern "C" __global__ __launch_bounds__(THREADS) void solve_leaf(int n, int side
     __syncthreads();
     if (t < 2 * HALF) {
         T& pivot = l[t / HALF * 2][t % HALF][t % HALF];
-        pivot = reciprocal(pivot);
+        pivot = quotient(make(1), pivot);
     }
 
 #pragma unroll 1

@@ -1,0 +1,108 @@
+//! A problem for each routine and each solver. Matrices are n by n and vectors have n elements.
+
+use tileblas::prelude::*;
+
+use super::Problem;
+use crate::case::Output::{Factor, Overwritten, Reals, Repeatable, Returned};
+use crate::case::Work::{Cubic, Linear, Square};
+
+/// An operand that the problem is known to have.
+fn is<M>(operand: Option<&mut M>) -> &M {
+    written(operand)
+}
+
+fn written<M>(operand: Option<&mut M>) -> &mut M {
+    operand.expect("the problem lists this matrix")
+}
+
+#[rustfmt::skip]
+#[allow(unused_variables, reason = "each call takes only some of the operands")]
+pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
+    use {Diag::NonUnit, Norm::One as Sums, Op::NoTrans as N, Side::Left, Uplo::{Lower, Upper}};
+    macro_rules! table {
+        (|$c:ident, $a:ident, $b:ident, $reals:ident, $pivots:ident, $keep:ident, $one:ident, $zero:ident, $ctx:ident|
+         $($name:literal $work:expr, $output:expr, $matrices:literal $signature:literal => $ours:expr;)*) => {
+            vec![$(Problem { name: $name, work: $work, output: $output, matrices: $matrices, signature: $signature, ours: |operands, $ctx| {
+                let ($c, rest) = operands.matrices.split_first_mut().expect("there is an output");
+                let (mut rest, $reals, $pivots) = (rest.iter_mut(), &mut operands.reals, &mut operands.pivots);
+                let ($a, $b, $one, $zero) = (rest.next(), rest.next(), T::one(), T::zero());
+                let $keep = |value: c64| operands.returned.set(value);
+                $ours
+            }}),*]
+        };
+    }
+    let third = 1.0 / 3.0;
+    table! { |c, a, b, reals, pivots, keep, one, zero, ctx|
+        "cholesky" Cubic(third / 2.0), Factor(Lower), "S" "potrf lower n M0 work" => solvers::cholesky(c, Lower, ctx).map(drop);
+        "cholesky-upper" Cubic(third / 2.0), Factor(Upper), "S" "potrf upper n M0 work" => solvers::cholesky(c, Upper, ctx).map(drop);
+
+        "axpy" Linear(3.0), Repeatable, "vv" "axpy n minus V1 V0" => tile::axpy(-one, is(a), c, ctx);
+        "scal" Linear(2.0), Repeatable, "v" "scal n minus V0" => tile::scal(-one, c, ctx);
+        "copy" Linear(2.0), Repeatable, "vv" "copy n V1 V0" => tile::copy(is(a), c, ctx);
+        "swap" Linear(4.0), Repeatable, "vv" "swap n V0 V1" => tile::swap(c, written(a), ctx);
+        "rot" Linear(4.0), Repeatable, "vv" "rot n V0 V1 zero one" => tile::rot(c, written(a), zero.re(), one, ctx);
+        "dot" Linear(2.0), Returned, "vv" "dot/dotu n V0 V1 ->scalar" => tile::dot(c, is(a), ctx).map(T::to_c64).map(keep);
+        "dotc" Linear(2.0), Returned, "vv" "dot/dotc n V0 V1 ->scalar" => tile::dotc(c, is(a), ctx).map(T::to_c64).map(keep);
+        "nrm2" Linear(1.0), Returned, "v" "nrm2 n V0 ->real" => tile::nrm2(c, ctx).map(Scalar::to_c64).map(keep);
+        "asum" Linear(1.0), Returned, "v" "asum n V0 ->real" => tile::asum(c, ctx).map(Scalar::to_c64).map(keep);
+        "iamax" Linear(1.0), Returned, "v" "amax n V0 ->index" => tile::iamax(c, ctx).map(|at| keep(at.map_or(0.0, |at| at as f64 + 1.0).into()));
+
+        "gemv" Square(1.0), Repeatable, "vGv" "gemv plain n n one M1 V2 zero V0" => tile::gemv(N, one, is(a), is(b), zero, c, ctx);
+        "ger" Square(2.0), Repeatable, "Gvv" "ger/geru n n one V1 V2 M0" => tile::ger(one, is(a), is(b), c, ctx);
+        "gerc" Square(2.0), Repeatable, "Gvv" "ger/gerc n n one V1 V2 M0" => tile::gerc(one, is(a), is(b), c, ctx);
+        "symv" Square(0.5), Repeatable, "vGv" "symv lower n one M1 V2 zero V0" => tile::symv(Lower, one, is(a), is(b), zero, c, ctx);
+        "hemv" Square(0.5), Repeatable, "vGv" "symv/hemv lower n one M1 V2 zero V0" => tile::hemv(Lower, one, is(a), is(b), zero, c, ctx);
+        "trmv" Square(0.5), Overwritten, "vL" "trmv lower plain nonunit n M1 V0" => tile::trmv(Lower, N, NonUnit, is(a), c, ctx);
+        "trsv" Square(0.5), Overwritten, "vL" "trsv lower plain nonunit n M1 V0" => tile::trsv(Lower, N, NonUnit, is(a), c, ctx);
+
+        "gemm" Cubic(1.0), Repeatable, "GGG" "gemm plain plain n n n one M1 M2 zero M0" => tile::gemm(N, N, one, is(a), is(b), zero, c, ctx);
+        "gemmt" Cubic(0.5), Repeatable, "GGG" "gemmt lower plain plain n n one M1 M2 zero M0" => tile::gemmt(Lower, N, N, one, is(a), is(b), zero, c, ctx);
+        "symm" Cubic(1.0), Repeatable, "GGG" "symm left lower n n one M1 M2 zero M0" => tile::symm(Left, Lower, one, is(a), is(b), zero, c, ctx);
+        "hemm" Cubic(1.0), Repeatable, "GGG" "symm/hemm left lower n n one M1 M2 zero M0" => tile::hemm(Left, Lower, one, is(a), is(b), zero, c, ctx);
+        "syrk" Cubic(0.5), Repeatable, "GG" "syrk lower plain n n one M1 zero M0" => tile::syrk(Lower, N, one, is(a), zero, c, ctx);
+        "herk" Cubic(0.5), Repeatable, "GG" "syrk/herk lower plain n n one M1 zero M0" => tile::herk(Lower, N, one.re(), is(a), zero.re(), c, ctx);
+        "syr2k" Cubic(1.0), Repeatable, "GGG" "syr2k lower plain n n one M1 M2 zero M0" => tile::syr2k(Lower, N, one, is(a), is(b), zero, c, ctx);
+        "her2k" Cubic(1.0), Repeatable, "GGG" "syr2k/her2k lower plain n n one M1 M2 zero M0" => tile::her2k(Lower, N, one, is(a), is(b), zero.re(), c, ctx);
+        "trmm" Cubic(0.5), Overwritten, "GL" "trmm left lower plain nonunit n n one M1 M0" => tile::trmm(Left, Lower, N, NonUnit, one, is(a), c, ctx);
+        "trsm" Cubic(0.5), Overwritten, "GL" "trsm left lower plain nonunit n n one M1 M0" => tile::trsm(Left, Lower, N, NonUnit, one, is(a), c, ctx);
+
+        "potrf" Cubic(third / 2.0), Factor(Lower), "S" "potrf lower n M0 work" => tile::potrf(Lower, c, ctx);
+        "potrs" Cubic(1.0), Overwritten, "GL" "potrs lower n n M1 M0 info" => tile::potrs(Lower, is(a), c, ctx);
+        "potri" Cubic(third), Overwritten, "L" "potri lower n M0 work" => tile::potri(Lower, c, ctx);
+        "trtri" Cubic(third / 2.0), Overwritten, "L" "trtri lower nonunit n M0 work" => tile::trtri(Lower, NonUnit, c, ctx);
+        "lauum" Cubic(third / 2.0), Overwritten, "L" "lauum lower n M0 work" => tile::lauum(Lower, c, ctx);
+        "getrf" Cubic(third), Overwritten, "G" "getrf n n M0 pivots work" => tile::getrf(c, pivots, ctx);
+        "getrs" Cubic(1.0), Overwritten, "GU" "getrs plain n n M1 pivots M0 info" => tile::getrs(N, is(a), pivots, c, ctx);
+        "laswp" Square(4.0), Repeatable, "GU" "laswp n M0 1 n pivots 1" => tile::laswp(Direction::Forward, pivots, c, ctx);
+        "geqrf" Cubic(2.0 * third), Overwritten, "Gt" "geqrf n n M0 P1 work" => tile::geqrf(c, written(a), ctx);
+        "larft" Cubic(third), Repeatable, "GQt" "larft 'F 'C n n M1 P2 M0" => tile::larft(is(a), is(b), c, ctx);
+        "larfb" Cubic(1.5), Overwritten, "GQTG" "larfb left plain 'F 'C n n n M1 M2 M0 M3" => tile::larfb(Left, N, is(a), is(b), c, ctx);
+        "ungqr" Cubic(2.0 * third), Overwritten, "Qt" "orgqr/ungqr n n n M0 P1 work" => tile::ungqr(c, is(a), ctx);
+        "unmqr" Cubic(1.0), Overwritten, "GQt" "ormqr/unmqr left plain n n n M1 P2 M0 work" => tile::unmqr(Left, N, is(a), is(b), c, ctx);
+        "hegst" Cubic(0.5), Overwritten, "SL" "sygst/hegst 1 lower n M0 M1 info" => tile::hegst(Pencil::Quotient, Lower, c, is(a), ctx);
+        "heevd" Cubic(7.0 * third), Reals, "G" "syevd/heevd vectors lower n M0 reals work" => tile::heevd(Eigen::Vectors, Lower, c, reals, ctx);
+        "gesvd" Cubic(4.0 * third), Reals, "G" "gesvd 'N 'N n n M0 reals M0 M0 work" => tile::gesvd(c, reals, None, None, ctx);
+
+        "lacpy" Square(2.0), Repeatable, "GG" "lacpy 'A n n M1 M0" => tile::lacpy(Part::Full, is(a), c, ctx);
+        "laset" Square(1.0), Repeatable, "G" "laset 'A n n minus one M0" => tile::laset(Part::Full, -one, one, c, ctx);
+        "lascl" Square(2.0), Repeatable, "G" "geam plain plain n n minus M0 zero M0 M0" => tile::lascl(Part::Full, -one, c, ctx);
+        "geadd" Square(3.0), Repeatable, "GG" "geam transposed plain n n one M1 one M0 M0" => tile::geadd(Part::Full, Op::Trans, one, is(a), one, c, ctx);
+        "convert" Square(2.0), Repeatable, "GG" "" => tile::convert(Part::Full, is(a), c, ctx);
+        "multiply" Square(3.0), Overwritten, "GG" "" => tile::multiply(is(a), c, ctx);
+        "divide" Square(3.0), Overwritten, "GG" "" => tile::divide(is(a), c, ctx);
+        "scale_rows" Square(2.0), Overwritten, "Gv" "dgmm left n n M0 V1 M0" => tile::scale_rows(is(a), c, ctx);
+        "scale_cols" Square(2.0), Overwritten, "Gv" "dgmm right n n M0 V1 M0" => tile::scale_cols(is(a), c, ctx);
+        "shift_diagonal" Linear(2.0), Repeatable, "G" "" => tile::shift_diagonal(one, c, ctx);
+        "conjugate" Square(2.0), Repeatable, "G" "" => tile::conjugate(c, ctx);
+        "mirror" Square(1.0), Repeatable, "G" "" => tile::mirror(Symmetry::Hermitian, Lower, c, ctx);
+        "gather_columns" Square(2.0), Repeatable, "GG" "" => tile::gather_columns(&(0..c.cols()).rev().collect::<Vec<_>>(), is(a), c, ctx);
+        "lange" Square(1.0), Returned, "G" "lange '1 n n M0 reals ->real" => tile::lange(Sums, c, ctx).map(Scalar::to_c64).map(keep);
+        "lanhe" Square(0.5), Returned, "G" "lansy/lanhe '1 lower n M0 reals ->real" => tile::lanhe(Sums, Lower, c, ctx).map(Scalar::to_c64).map(keep);
+        "lantr" Square(0.5), Returned, "G" "lantr '1 lower nonunit n n M0 reals ->real" => tile::lantr(Sums, Lower, NonUnit, c, ctx).map(Scalar::to_c64).map(keep);
+        "trace" Linear(1.0), Returned, "S" "" => tile::trace(c, ctx).map(T::to_c64).map(keep);
+        "inner" Square(2.0), Returned, "SS" "" => tile::inner(c, is(a), ctx).map(T::to_c64).map(keep);
+        "column_dots" Square(2.0), Repeatable, "vGG" "" => tile::column_dots(is(a), is(b), c, ctx);
+        "column_norms" Square(1.0), Repeatable, "vG" "" => tile::column_norms(is(a), c, ctx);
+        "check_finite" Square(1.0), Returned, "G" "" => tile::check_finite(Part::Full, c, ctx);
+    }
+}

@@ -1,0 +1,133 @@
+//! Row interchanges that are always in range.
+
+use tileblas_handles::{Access, Buffer, Exclusive, HostRef, Operand, Shared, Strided};
+
+use crate::prelude::*;
+
+/// The row interchanges of an LU factorization, on the device: step `i` swaps row `i` with the row at place `i`.
+///
+/// They are in range for their number of rows at all times, also after a failed factorization.
+#[derive(Debug)]
+pub struct Pivots<B: Backend> {
+    /// One column, counted from 1 as LAPACK does.
+    indices: Buffer<i32, B>,
+    rows: usize,
+}
+
+impl<B: Backend> Pivots<B> {
+    /// Room for the interchanges of a `rows` by `cols` matrix. At first they swap nothing.
+    pub fn new(rows: usize, cols: usize, ctx: &ExecutionContext<B>) -> Result<Self> {
+        Self::from_fn(rows, rows.min(cols), |step| step, ctx)
+    }
+
+    /// Interchanges from elsewhere, counted from 0, for a matrix with `rows` rows.
+    pub fn from_indices(rows: usize, indices: &[usize], ctx: &ExecutionContext<B>) -> Result<Self> {
+        if indices.len() > rows {
+            return Err(Error::invalid("pivots", "indices", format!("has {} steps for {rows} rows", indices.len())));
+        }
+        if let Some(index) = indices.iter().find(|&&index| index >= rows) {
+            return Err(Error::invalid("pivots", "indices", format!("holds {index}, and there are {rows} rows")));
+        }
+        Self::from_fn(rows, indices.len(), |step| indices[step], ctx)
+    }
+
+    fn from_fn(rows: usize, len: usize, index: impl Fn(usize) -> usize, ctx: &ExecutionContext<B>) -> Result<Self> {
+        if rows > i32::MAX as usize {
+            return Err(Error::invalid("pivots", "rows", format!("is {rows}, and may be at most {}", i32::MAX)));
+        }
+        let mut indices = Buffer::zeros(len, 1, ctx)?;
+        let values: Vec<i32> = (0..len).map(|step| index(step) as i32 + 1).collect();
+        indices.view_mut().upload(HostRef::col_major(len, 1, &values)?, ctx)?;
+        Ok(Self { indices, rows })
+    }
+
+    /// The interchanges, counted from 0. It waits, and returns any deferred failure.
+    pub fn to_indices(&self, ctx: &ExecutionContext<B>) -> Result<Vec<usize>> {
+        Ok(self.indices.view().to_col_major(ctx)?.into_iter().map(|index| index as usize - 1).collect())
+    }
+
+    /// The number of rows that they apply to.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of interchanges.
+    pub fn steps(&self) -> usize {
+        self.indices.view().rows()
+    }
+
+    /// Borrows them for reading.
+    pub fn view(&self) -> PivotsRef<'_, B> {
+        PivotsView { indices: self.indices.view(), rows: self.rows }
+    }
+
+    /// Borrows them for a factorization to write.
+    pub fn view_mut(&mut self) -> PivotsMut<'_, B> {
+        PivotsView { indices: self.indices.view_mut(), rows: self.rows }
+    }
+}
+
+/// Borrowed [`Pivots`].
+#[derive(Debug)]
+pub struct PivotsView<'a, B: Backend, A: Access> {
+    indices: Strided<'a, i32, B, A>,
+    rows: usize,
+}
+
+/// [`Pivots`] that are borrowed for reading.
+pub type PivotsRef<'a, B> = PivotsView<'a, B, Shared>;
+
+/// [`Pivots`] that are borrowed for writing.
+pub type PivotsMut<'a, B> = PivotsView<'a, B, Exclusive>;
+
+impl<'a, B: Backend, A: Access> PivotsView<'a, B, A> {
+    /// Takes a column of indices, counted from 1, as interchanges.
+    ///
+    /// # Safety
+    ///
+    /// There are at most `rows` of them. Unless they are only to be written, each is between 1 and `rows`.
+    pub unsafe fn from_raw(indices: Strided<'a, i32, B, A>, rows: usize) -> Self {
+        Self { indices, rows }
+    }
+
+    /// The column of indices, counted from 1.
+    ///
+    /// # Safety
+    ///
+    /// Whatever is written there is between 1 and [`rows`](Self::rows).
+    pub unsafe fn into_raw(self) -> Strided<'a, i32, B, A> {
+        self.indices
+    }
+
+    /// The column of indices, counted from 1.
+    pub fn indices(&self) -> View<'_, i32, B> {
+        self.indices.as_view()
+    }
+
+    /// The number of rows that they apply to.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn reborrow(&mut self) -> PivotsView<'_, B, A> {
+        PivotsView { indices: self.indices.reborrow(), rows: self.rows }
+    }
+
+    /// Checks that these are `steps` interchanges for `rows` rows, and declares them as an operand.
+    pub(crate) fn operand(&self, routine: Routine, rows: usize, steps: usize) -> Result<Operand<'a, B>> {
+        if (self.rows, self.indices.rows()) != (rows, steps) {
+            let (has_steps, has_rows) = (self.indices.rows(), self.rows);
+            let reason = format_args!("has {has_steps} steps for {has_rows} rows, and must have {steps} for {rows}");
+            return Err(routine.invalid("pivots", reason));
+        }
+        Ok(self.indices.operand("pivots"))
+    }
+}
+
+impl<B: Backend> Clone for PivotsRef<'_, B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B: Backend> Copy for PivotsRef<'_, B> {}

@@ -1,0 +1,61 @@
+//! Eigenproblems and singular values. The names `syevd` and `sygst` work too, for any scalar.
+
+use tileblas_handles::{Ptr, PtrMut};
+
+use super::unpack;
+use crate::prelude::*;
+use crate::views;
+
+/// Reduces a generalized Hermitian eigenproblem to a standard one, where `b` holds the Cholesky factor of `B`.
+pub unsafe fn hegst<T: Scalar, B: Backend>(
+    pencil: Pencil,
+    uplo: Uplo,
+    n: usize,
+    a: PtrMut<T, B>,
+    lda: usize,
+    b: Ptr<T, B>,
+    ldb: usize,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    unpack!(Hegst: output a((n, n), lda), input b((n, n), ldb));
+    views::hegst(pencil, uplo, a, b, ctx)
+}
+
+/// The eigenvalues of a Hermitian matrix, in ascending order.
+pub unsafe fn heevd<T: Scalar, B: Backend>(
+    job: Eigen,
+    uplo: Uplo,
+    n: usize,
+    a: PtrMut<T, B>,
+    lda: usize,
+    values: PtrMut<T::Real, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    unpack!(Heevd: output a((n, n), lda), output values((n, 1)));
+    views::heevd(job, uplo, a, values, ctx)
+}
+
+/// The singular value decomposition `A = U·diag(values)·Vᴴ`, which destroys `A`.
+///
+/// `U` is `m` by `u_cols` and `Vᴴ` is `vh_rows` by `n`. Each of those counts is `min(m, n)`, the full order, or zero for
+/// a factor that is not wanted.
+pub unsafe fn gesvd<T: Scalar, B: Backend>(
+    m: usize,
+    n: usize,
+    a: PtrMut<T, B>,
+    lda: usize,
+    values: PtrMut<T::Real, B>,
+    u_cols: usize,
+    u: PtrMut<T, B>,
+    ldu: usize,
+    vh_rows: usize,
+    vh: PtrMut<T, B>,
+    ldvh: usize,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    unpack!(Gesvd: output a((m, n), lda), output values((m.min(n), 1)));
+    unpack!(Gesvd: output u((if u_cols == 0 { 0 } else { m }, u_cols), ldu), output vh((vh_rows, n), ldvh));
+    views::gesvd(a, values, (u_cols > 0).then_some(u), (vh_rows > 0).then_some(vh), ctx)
+}
+
+pub use self::{heevd as syevd, hegst as sygst};

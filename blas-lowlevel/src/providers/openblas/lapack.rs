@@ -1,0 +1,504 @@
+//! The linked LAPACK.
+
+use std::ffi::{c_char, c_int};
+
+use lapack_sys as lapack;
+use tileblas_handles::{Cpu, DType};
+
+use super::fortran::{Flag, Pointer, by_scalar, info, int, raw, run, with_array, with_work};
+use crate::prelude::*;
+use crate::views;
+
+pub(crate) struct Lapack;
+
+fn converged(routine: Routine, info: c_int) -> Attempt {
+    if info == 0 { Ok(()) } else { Err(Error::NoConvergence { routine: routine.name() }.into()) }
+}
+
+/// Lends `call` a copy of a part of an input that LAPACK writes to, and restores, while others may be reading it.
+fn with_private_copy<T: Scalar>(
+    part: Part,
+    a: View<T, Cpu>,
+    ctx: &ExecutionContext<Cpu>,
+    call: impl FnOnce(*mut T, c_int) -> Attempt,
+) -> Attempt {
+    ctx.workspace(a.rows(), a.cols(), |mut copy| {
+        views::lacpy(part, a, copy.reborrow(), ctx)?;
+        Ok(raw(&copy).and_then(|(_, _, first, ld)| call(first, ld)))
+    })?
+}
+
+// SAFETY: the library is given the views, with their own shapes, and the workspace that it asks for. It has finished
+// with them on return.
+#[allow(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for each call")]
+unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
+    fn potrf(&self, uplo: Uplo, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let (n, _, first, lda) = raw(&a)?;
+        let info = run(ctx, || {
+            info(|info| unsafe {
+                by_scalar!([lapack::spotrf_, lapack::dpotrf_, lapack::cpotrf_, lapack::zpotrf_](
+                    &uplo.letter(),
+                    &n,
+                    first,
+                    &lda,
+                    info
+                ))
+            })
+        })?;
+        // OpenBLAS lets NaN and infinite pivots pass.
+        let failed = (info as usize).checked_sub(1);
+        match (0..failed.unwrap_or(a.rows())).find(|&i| !a[(i, i)].is_finite()).or(failed) {
+            Some(position) => {
+                Err(Error::NotPositiveDefinite { routine: "potrf", position: a.origin().1 + position }.into())
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn potrs(&self, uplo: Uplo, a: View<T, Cpu>, b: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let ((_, _, a, lda), (n, sides, b, ldb)) = (raw(&a)?, raw(&b)?);
+        run(ctx, || {
+            _ = info(|info| unsafe {
+                by_scalar!([lapack::spotrs_, lapack::dpotrs_, lapack::cpotrs_, lapack::zpotrs_](
+                    &uplo.letter(),
+                    &n,
+                    &sides,
+                    a,
+                    &lda,
+                    b,
+                    &ldb,
+                    info
+                ))
+            })
+        })
+    }
+
+    fn potri(&self, uplo: Uplo, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let (n, _, a, lda) = raw(&a)?;
+        run(ctx, || {
+            _ = info(|info| unsafe {
+                by_scalar!([lapack::spotri_, lapack::dpotri_, lapack::cpotri_, lapack::zpotri_](
+                    &uplo.letter(),
+                    &n,
+                    a,
+                    &lda,
+                    info
+                ))
+            })
+        })
+    }
+
+    fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let (n, _, a, lda) = raw(&a)?;
+        run(ctx, || {
+            _ = info(|info| unsafe {
+                by_scalar!([lapack::strtri_, lapack::dtrtri_, lapack::ctrtri_, lapack::ztrtri_](
+                    &uplo.letter(),
+                    &diag.letter(),
+                    &n,
+                    a,
+                    &lda,
+                    info
+                ))
+            })
+        })
+    }
+
+    fn lauum(&self, uplo: Uplo, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let (n, _, a, lda) = raw(&a)?;
+        run(ctx, || {
+            _ = info(|info| unsafe {
+                by_scalar!([lapack::slauum_, lapack::dlauum_, lapack::clauum_, lapack::zlauum_](
+                    &uplo.letter(),
+                    &n,
+                    a,
+                    &lda,
+                    info
+                ))
+            })
+        })
+    }
+
+    fn getrf(&self, a: ViewMut<T, Cpu>, pivots: PivotsMut<Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let ((m, n, a, lda), pivots) = (raw(&a)?, unsafe { pivots.into_raw() }.into_col_slice(0));
+        run(ctx, || {
+            _ = info(|info| unsafe {
+                by_scalar!([lapack::sgetrf_, lapack::dgetrf_, lapack::cgetrf_, lapack::zgetrf_](
+                    &m,
+                    &n,
+                    a,
+                    &lda,
+                    pivots.as_mut_ptr(),
+                    info
+                ))
+            })
+        })?;
+        pivots.iter_mut().for_each(|pivot| *pivot = (*pivot).clamp(1, m));
+        Ok(())
+    }
+
+    fn getrs(
+        &self,
+        op: Op,
+        a: View<T, Cpu>,
+        pivots: PivotsRef<Cpu>,
+        b: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        let ((_, _, a, lda), (_, _, pivots, _), (n, sides, b, ldb)) = (raw(&a)?, raw(&pivots.indices())?, raw(&b)?);
+        run(ctx, || {
+            _ = info(|info| unsafe {
+                by_scalar!([lapack::sgetrs_, lapack::dgetrs_, lapack::cgetrs_, lapack::zgetrs_](
+                    &op.letter(),
+                    &n,
+                    &sides,
+                    a,
+                    &lda,
+                    pivots,
+                    b,
+                    &ldb,
+                    info
+                ))
+            })
+        })
+    }
+
+    fn laswp(
+        &self,
+        direction: Direction,
+        pivots: PivotsRef<Cpu>,
+        a: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        let ((_, n, a, lda), (steps, _, pivots, _)) = (raw(&a)?, raw(&pivots.indices())?);
+        let step: c_int = if direction == Direction::Forward { 1 } else { -1 };
+        run(ctx, || unsafe {
+            by_scalar!([lapack::slaswp_, lapack::dlaswp_, lapack::claswp_, lapack::zlaswp_](
+                &n, a, &lda, &1, &steps, pivots, &step
+            ))
+        })
+    }
+
+    fn geqrf(&self, a: ViewMut<T, Cpu>, tau: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let ((m, n, a, lda), (_, _, tau, _)) = (raw(&a)?, raw(&tau)?);
+        with_work::<T>(n as usize, ctx, |work, len| {
+            info(|info| unsafe {
+                by_scalar!([lapack::sgeqrf_, lapack::dgeqrf_, lapack::cgeqrf_, lapack::zgeqrf_](
+                    &m, &n, a, &lda, tau, work, &len, info
+                ))
+            })
+        })
+        .map(drop)
+    }
+
+    fn larft(&self, v: View<T, Cpu>, tau: View<T, Cpu>, t: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let ((m, k, v, ldv), (_, _, tau, _), (_, _, t, ldt)) = (raw(&v)?, raw(&tau)?, raw(&t)?);
+        run(ctx, || unsafe {
+            by_scalar!([lapack::slarft_, lapack::dlarft_, lapack::clarft_, lapack::zlarft_](
+                &b'F', &b'C', &m, &k, v, &ldv, tau, t, &ldt
+            ))
+        })
+    }
+
+    fn larfb(
+        &self,
+        side: Side,
+        op: Op,
+        v: View<T, Cpu>,
+        t: View<T, Cpu>,
+        c: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        let (height, (_, k, v, ldv), (_, _, t, ldt), (m, n, c, ldc)) =
+            (side.opposite().order(c.shape()), raw(&v)?, raw(&t)?, raw(&c)?);
+        with_array::<T, _>(height * k as usize, ctx, |work, _| {
+            let ld = int(height)?;
+            run(ctx, || unsafe {
+                by_scalar!([lapack::slarfb_, lapack::dlarfb_, lapack::clarfb_, lapack::zlarfb_](
+                    &side.letter(),
+                    &op.letter(),
+                    &b'F',
+                    &b'C',
+                    &m,
+                    &n,
+                    &k,
+                    v,
+                    &ldv,
+                    t,
+                    &ldt,
+                    c,
+                    &ldc,
+                    work,
+                    &ld
+                ))
+            })
+        })
+    }
+
+    fn ungqr(&self, a: ViewMut<T, Cpu>, tau: View<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let ((m, n, a, lda), (k, _, tau, _)) = (raw(&a)?, raw(&tau)?);
+        with_work::<T>(n as usize, ctx, |work, len| {
+            info(|info| unsafe {
+                by_scalar!([lapack::sorgqr_, lapack::dorgqr_, lapack::cungqr_, lapack::zungqr_](
+                    &m, &n, &k, a, &lda, tau, work, &len, info
+                ))
+            })
+        })
+        .map(drop)
+    }
+
+    fn unmqr(
+        &self,
+        side: Side,
+        op: Op,
+        v: View<T, Cpu>,
+        tau: View<T, Cpu>,
+        c: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        let (least, (k, _, tau, _), (m, n, c, ldc)) = (side.opposite().order(c.shape()), raw(&tau)?, raw(&c)?);
+        with_private_copy(Part::Lower, v, ctx, |v, ldv| {
+            let apply = |work, len| {
+                info(|info| unsafe {
+                    by_scalar!([lapack::sormqr_, lapack::dormqr_, lapack::cunmqr_, lapack::zunmqr_](
+                        &side.letter(),
+                        &op.letter(),
+                        &m,
+                        &n,
+                        &k,
+                        v,
+                        &ldv,
+                        tau,
+                        c,
+                        &ldc,
+                        work,
+                        &len,
+                        info
+                    ))
+                })
+            };
+            with_work::<T>(least, ctx, apply).map(drop)
+        })
+    }
+
+    fn hegst(
+        &self,
+        pencil: Pencil,
+        uplo: Uplo,
+        a: ViewMut<T, Cpu>,
+        b: View<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        let (kind, (n, _, a, lda)): (c_int, _) = (if pencil == Pencil::Quotient { 1 } else { 2 }, raw(&a)?);
+        let reduce = |b: *mut T, ldb| {
+            run(ctx, || {
+                _ = info(|info| unsafe {
+                    by_scalar!([lapack::ssygst_, lapack::dsygst_, lapack::chegst_, lapack::zhegst_](
+                        &kind,
+                        &uplo.letter(),
+                        &n,
+                        a,
+                        &lda,
+                        b,
+                        &ldb,
+                        info
+                    ))
+                })
+            })
+        };
+        // The complex routine conjugates rows of `B` in place.
+        if T::IS_COMPLEX {
+            with_private_copy(uplo.into(), b, ctx, reduce)
+        } else {
+            raw(&b).and_then(|(_, _, b, ldb)| reduce(b, ldb))
+        }
+    }
+
+    fn heevd(
+        &self,
+        job: Eigen,
+        uplo: Uplo,
+        a: ViewMut<T, Cpu>,
+        values: ViewMut<T::Real, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        // The documented sizes. The query overflows where these are refused.
+        let order = a.rows();
+        let (real_len, complex_len, integer_len) = match job {
+            Eigen::Values => (2 * order + 1, order + 1, 1),
+            Eigen::Vectors => (1 + 6 * order + 2 * order * order, 2 * order + order * order, 3 + 5 * order),
+        };
+        let (least, extra) = if T::IS_COMPLEX { (complex_len, real_len) } else { (real_len, 0) };
+        let ((n, _, a, lda), (_, _, w, _), job, uplo) = (raw(&a)?, raw(&values)?, job.letter(), uplo.letter());
+        let info = with_array::<T::Real, _>(extra, ctx, |reals, real_len| {
+            with_array::<c_int, _>(integer_len, ctx, |integers, integer_len| {
+                with_work::<T>(least, ctx, |work, len| {
+                    info(|info| unsafe {
+                        match T::DTYPE {
+                            DType::F32 => by_scalar!(
+                                lapack::ssyevd_,
+                                (&job, &uplo, &n, a, &lda, w, work, &len, integers, &integer_len, info)
+                            ),
+                            DType::F64 => by_scalar!(
+                                lapack::dsyevd_,
+                                (&job, &uplo, &n, a, &lda, w, work, &len, integers, &integer_len, info)
+                            ),
+                            DType::C32 => by_scalar!(
+                                lapack::cheevd_,
+                                (
+                                    &job,
+                                    &uplo,
+                                    &n,
+                                    a,
+                                    &lda,
+                                    w,
+                                    work,
+                                    &len,
+                                    reals,
+                                    &real_len,
+                                    integers,
+                                    &integer_len,
+                                    info
+                                )
+                            ),
+                            DType::C64 => by_scalar!(
+                                lapack::zheevd_,
+                                (
+                                    &job,
+                                    &uplo,
+                                    &n,
+                                    a,
+                                    &lda,
+                                    w,
+                                    work,
+                                    &len,
+                                    reals,
+                                    &real_len,
+                                    integers,
+                                    &integer_len,
+                                    info
+                                )
+                            ),
+                        }
+                    })
+                })
+            })
+        })?;
+        converged(Routine::Heevd, info)
+    }
+
+    fn gesvd(
+        &self,
+        a: ViewMut<T, Cpu>,
+        values: ViewMut<T::Real, Cpu>,
+        u: Option<ViewMut<T, Cpu>>,
+        vh: Option<ViewMut<T, Cpu>>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        let basis = |basis: Option<ViewMut<T, Cpu>>| match basis.as_ref().map(raw).transpose()? {
+            None => Attempt::Ok((b'N' as c_char, std::ptr::null_mut(), 1)),
+            Some((rows, cols, first, ld)) => Ok((if rows == cols { b'A' } else { b'S' } as c_char, first, ld)),
+        };
+        let (least, extra) = (5 * values.rows() + a.rows().max(a.cols()), 5 * values.rows());
+        int(a.rows() * a.cols() + least)?;
+        let ((m, n, a, lda), (_, _, s, _), (ju, u, ldu), (jv, vh, ldv)) =
+            (raw(&a)?, raw(&values)?, basis(u)?, basis(vh)?);
+        let info = with_array::<T::Real, _>(extra, ctx, |reals, _| {
+            with_work::<T>(least, ctx, |work, len| {
+                info(|info| unsafe {
+                    match T::DTYPE {
+                        DType::F32 => by_scalar!(
+                            lapack::sgesvd_,
+                            (&ju, &jv, &m, &n, a, &lda, s, u, &ldu, vh, &ldv, work, &len, info)
+                        ),
+                        DType::F64 => by_scalar!(
+                            lapack::dgesvd_,
+                            (&ju, &jv, &m, &n, a, &lda, s, u, &ldu, vh, &ldv, work, &len, info)
+                        ),
+                        DType::C32 => by_scalar!(
+                            lapack::cgesvd_,
+                            (&ju, &jv, &m, &n, a, &lda, s, u, &ldu, vh, &ldv, work, &len, reals, info)
+                        ),
+                        DType::C64 => by_scalar!(
+                            lapack::zgesvd_,
+                            (&ju, &jv, &m, &n, a, &lda, s, u, &ldu, vh, &ldv, work, &len, reals, info)
+                        ),
+                    }
+                })
+            })
+        })?;
+        converged(Routine::Gesvd, info)
+    }
+
+    fn lacpy(&self, part: Part, a: View<T, Cpu>, b: ViewMut<T, Cpu>, _: &ExecutionContext<Cpu>) -> Attempt {
+        let ((m, n, a, lda), (_, _, b, ldb)) = (raw(&a)?, raw(&b)?);
+        unsafe {
+            by_scalar!([lapack::slacpy_, lapack::dlacpy_, lapack::clacpy_, lapack::zlacpy_](
+                &part.letter(),
+                &m,
+                &n,
+                a,
+                &lda,
+                b,
+                &ldb
+            ))
+        };
+        Ok(())
+    }
+
+    fn laset(
+        &self,
+        part: Part,
+        off_diagonal: T,
+        diagonal: T,
+        a: ViewMut<T, Cpu>,
+        _: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        let (m, n, a, lda) = raw(&a)?;
+        unsafe {
+            by_scalar!([lapack::slaset_, lapack::dlaset_, lapack::claset_, lapack::zlaset_](
+                &part.letter(),
+                &m,
+                &n,
+                &off_diagonal,
+                &diagonal,
+                a,
+                &lda
+            ))
+        };
+        Ok(())
+    }
+
+    /// Only in double precision, since libraries disagree on how a Fortran function returns an `f32`.
+    fn norm(
+        &self,
+        norm: Norm,
+        structure: Structure,
+        a: View<T, Cpu>,
+        mut result: ViewMut<T::Real, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        crate::providers::require(size_of::<T::Real>() == 8, "has its norms used only in double precision")?;
+        let (m, n, a, lda) = raw(&a)?;
+        let value = with_array::<f64, _>(m.max(n) as usize, ctx, |work, _| unsafe {
+            Ok(match (structure, T::IS_COMPLEX) {
+                (Structure::General, false) => by_scalar!(lapack::dlange_, (&norm.letter(), &m, &n, a, &lda, work)),
+                (Structure::General, true) => by_scalar!(lapack::zlange_, (&norm.letter(), &m, &n, a, &lda, work)),
+                (Structure::Hermitian(uplo), false) => {
+                    by_scalar!(lapack::dlansy_, (&norm.letter(), &uplo.letter(), &n, a, &lda, work))
+                }
+                (Structure::Hermitian(uplo), true) => {
+                    by_scalar!(lapack::zlanhe_, (&norm.letter(), &uplo.letter(), &n, a, &lda, work))
+                }
+                (Structure::Triangular(uplo, diag), false) => {
+                    by_scalar!(lapack::dlantr_, (&norm.letter(), &uplo.letter(), &diag.letter(), &m, &n, a, &lda, work))
+                }
+                (Structure::Triangular(uplo, diag), true) => {
+                    by_scalar!(lapack::zlantr_, (&norm.letter(), &uplo.letter(), &diag.letter(), &m, &n, a, &lda, work))
+                }
+            })
+        })?;
+        result[(0, 0)] = T::Real::from_f64(value);
+        Ok(())
+    }
+}

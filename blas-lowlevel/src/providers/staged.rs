@@ -1,0 +1,88 @@
+//! The last resort: a few light routines, run on the host over copies of their operands.
+//!
+//! They are those that vendors lack, and that cannot be composed of what vendors have.
+
+use tileblas_handles::{Access, Buffer, Cpu, Element, Strided};
+
+use crate::operands::with_any_view;
+use crate::prelude::*;
+use crate::{ContextExt, views};
+
+/// See [`ON_THE_HOST`].
+#[derive(Clone, Copy, Debug)]
+pub struct OnTheHost;
+
+/// Routines that copy their operands to the host and back. A backend lists them last, as the provider `host`.
+pub const ON_THE_HOST: OnTheHost = OnTheHost;
+
+struct Trip<'a, B: Backend> {
+    device: &'a ExecutionContext<B>,
+    host: ExecutionContext<Cpu>,
+}
+
+impl<'a, B: Backend> Trip<'a, B> {
+    fn new(device: &'a ExecutionContext<B>) -> Result<Self> {
+        Ok(Self { device, host: ExecutionContext::builder().threads(1).build()? })
+    }
+
+    fn fetch<T: Element, A: Access>(&self, view: &Strided<T, B, A>) -> Result<Buffer<T, Cpu>> {
+        let mut copy = Buffer::zeros(view.rows(), view.cols(), &self.host)?;
+        // In a scope of its own, so that the copy does not stop at an earlier deferred failure.
+        self.device.deferred(|ctx| view.download(copy.view_mut().into(), ctx))?;
+        Ok(copy)
+    }
+
+    fn change<T: Element>(
+        &self,
+        mut view: ViewMut<T, B>,
+        routine: impl FnOnce(ViewMut<T, Cpu>, &ExecutionContext<Cpu>) -> Result<()>,
+    ) -> Attempt {
+        let mut copy = self.fetch(&view)?;
+        routine(copy.view_mut(), &self.host)?;
+        Ok(view.upload(copy.view().into(), self.device)?)
+    }
+}
+
+// SAFETY: this is safe code over the views that it is given, but for pivots, which it only copies.
+unsafe impl<T: Scalar, B: Backend> Routines<T, B> for OnTheHost {
+    fn laswp(
+        &self,
+        direction: Direction,
+        pivots: PivotsRef<B>,
+        a: ViewMut<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        let trip = Trip::new(ctx)?;
+        let indices = trip.fetch(&pivots.indices())?;
+        // SAFETY: they are a copy of pivots for these rows.
+        let pivots = unsafe { PivotsRef::from_raw(indices.view(), pivots.rows()) };
+        trip.change(a, |a, host| views::laswp(direction, pivots, a, host))
+    }
+
+    fn convert(&self, part: Part, a: AnyView<B>, b: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
+        let trip = Trip::new(ctx)?;
+        with_any_view!(a => trip.change(b, |b, host| views::convert(part, trip.fetch(&a)?.view(), b, host)))
+    }
+
+    fn pointwise(&self, operation: Pointwise, a: View<T, B>, b: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
+        let trip = Trip::new(ctx)?;
+        trip.change(b, |b, host| views::pointwise(operation, trip.fetch(&a)?.view(), b, host))
+    }
+
+    fn norm(
+        &self,
+        norm: Norm,
+        structure: Structure,
+        a: View<T, B>,
+        result: ViewMut<T::Real, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        let trip = Trip::new(ctx)?;
+        trip.change(result, |result, host| views::norm(norm, structure, trip.fetch(&a)?.view(), result, host))
+    }
+
+    fn check_finite(&self, routine: &'static str, part: Part, a: View<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
+        let trip = Trip::new(ctx)?;
+        Ok(views::check_finite(part, trip.fetch(&a)?.view(), &trip.host).map_err(|_| Error::NotFinite { routine })?)
+    }
+}
