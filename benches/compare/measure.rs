@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use tileblas::prelude::*;
+use tileblas::{Choice, Routine};
 
 use crate::case::{Case, Output, probe};
 
@@ -97,13 +98,10 @@ pub fn compare<T: Scalar, B: Backend>(
     let error = check(case, reference, ctx)?;
     std::thread::sleep(case.peers.iter().map(|peer| peer.lingers).max().unwrap_or_default());
     let (once, report) = ctx.explain(|ctx| time(case, None, 1, ctx));
-    let mut working = report.choices().iter().filter(|choice| {
-        !matches!(choice.routine.name(), "check_finite" | "lange" | "lanhe") || choice.provider != "native"
-    });
-    let forwarded_to = working
-        .next()
-        .filter(|only| only.calls == 1 && only.provider != "native" && working.next().is_none())
-        .map(|only| only.provider);
+    // The scan that follows a factorization does not count as work of our own.
+    let working = report.choices().iter().filter(|choice| choice.routine != Routine::CheckFinite);
+    let is_forwarded = |only: &&Choice| only.calls == 1 && only.provider != "native" && working.clone().count() == 1;
+    let forwarded_to = working.clone().find(is_forwarded).map(|only| only.provider);
     let once = once?.min(time(case, None, 1, ctx)?).as_secs_f64();
     let calls = if case.needs_reset() { 1 } else { (BATCH.as_secs_f64() / once).clamp(1.0, 1000.0) as u32 };
 

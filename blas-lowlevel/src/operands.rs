@@ -1,6 +1,6 @@
 //! Arguments that come in more than one form.
 
-use tileblas_handles::{c32, c64};
+use tileblas_handles::{Cpu, c32, c64};
 
 use crate::prelude::*;
 
@@ -42,3 +42,13 @@ macro_rules! with_any_view {
     };
 }
 pub(crate) use with_any_view;
+
+impl<T: Scalar> Alpha<'_, T, Cpu> {
+    /// The host can read either form.
+    pub(crate) fn value(self) -> T {
+        match self {
+            Self::Host(alpha) => alpha,
+            Self::Device(alpha) => alpha[(0, 0)],
+        }
+    }
+}

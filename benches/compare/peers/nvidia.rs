@@ -118,6 +118,11 @@ impl Session {
     }
 
     fn classic_solver<T: Scalar>(self: &Rc<Self>, signature: &Signature<T>) -> Result<Option<Peer>> {
+        // The library exports more symbols than its header declares.
+        let documented = "potrf potrs potri lauum getrf getrs laswp geqrf orgqr ungqr ormqr unmqr syevd heevd gesvd";
+        if !documented.split(' ').any(|routine| routine == signature.routine) {
+            return Ok(None);
+        }
         let (handle, library) = (self.ctx.queue().cusolver()?.0 as usize, CUSOLVER.load()?);
         let (symbol, args) = (format!("cusolverDn{}", capitalized(&signature.prefixed())), &signature.args[..]);
         let sizing = match signature.routine {

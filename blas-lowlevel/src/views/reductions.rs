@@ -122,7 +122,7 @@ pub fn check_finite<T: Scalar, B: Backend>(part: Part, a: View<T, B>, ctx: &Exec
     check_finite_as(Routine::CheckFinite, part, a, ctx)
 }
 
-pub(super) fn check_finite_as<T: Scalar, B: Backend>(
+pub(crate) fn check_finite_as<T: Scalar, B: Backend>(
     routine: Routine,
     part: Part,
     a: View<T, B>,

@@ -16,7 +16,7 @@ pub fn assert_cholesky_factor<T: Scalar>(stored: &Dense, uplo: Uplo, a: &Dense) 
 
 fn potrf<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     on_each_provider::<T, B>(Routine::Potrf, ctx, &|ctx| {
-        for (n, uplo) in combinations!((0..=14).chain([25, 49, 127, 128, 129, 300]), UPLOS) {
+        for (n, uplo) in combinations!((0..=14).chain([25, 49, 191, 192, 193, 300]), UPLOS) {
             let a = Dense::positive_definite::<T>(n, 1);
             // The imaginary parts of the diagonal are not read.
             let mut factor = Framed::<T, B>::new(&a.with_diagonal(&|value| value + c64::I).keep(uplo, UNTOUCHED), ctx)?;
@@ -48,7 +48,7 @@ fn potrf_names_the_first_bad_pivot<T: Scalar, B: Backend>(ctx: &ExecutionContext
 
 /// Orders around the leaves of the backend's recursions.
 pub fn orders<B: Backend>() -> [usize; 6] {
-    [0, 1, 2, 7, 49, if B::NAME == "cuda" { 520 } else { 135 }]
+    [0, 1, 2, 7, 49, if B::NAME == "cuda" { 520 } else { 200 }]
 }
 
 /// A Cholesky factor: as stored, and as the lower triangle `L`.

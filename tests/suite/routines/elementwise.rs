@@ -147,7 +147,7 @@ fn conjugate<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
 
 fn mirror<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     on_each_provider::<T, B>(Routine::Mirror, ctx, &|ctx| {
-        for (n, uplo, symmetry) in combinations!([0, 1, 2, 33, 140], UPLOS, [Symmetry::Symmetric, Symmetry::Hermitian])
+        for (n, uplo, symmetry) in combinations!([0, 1, 2, 33, 200], UPLOS, [Symmetry::Symmetric, Symmetry::Hermitian])
         {
             let stored = Dense::random::<T>((n, n), 1).keep(uplo, UNTOUCHED);
             let mut whole = Framed::<T, B>::new(&stored, ctx)?;

@@ -16,7 +16,7 @@ pub use scalars::Vectorized;
 pub use solve::{pack_lower, packed_triangle_len, solve_packed};
 
 /// The largest triangle that the leaves take. A strip of this width stays in the first-level cache.
-pub const LEAF_ORDER: usize = 128;
+pub const LEAF_ORDER: usize = 192;
 
 /// The height of a strip in vectors. With `WIDTH` it makes twelve accumulators, and the operands take three more of
 /// AVX2's sixteen registers. The compiler needs the last one: at three vectors by four columns it spills.

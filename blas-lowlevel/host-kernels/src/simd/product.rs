@@ -5,12 +5,12 @@
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use faer::reborrow::ReborrowMut;
-use faer::{Accum, Conj, MatRef};
+use faer::{Accum, Conj, MatMut, MatRef};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::strip::{self, Block, Column};
 use super::{Vectorized, WIDTH, pack, prefetch};
-use crate::{Factor, Target};
+use crate::{Factor, Region, Target};
 
 /// The most real multiply-adds between two visits to the result. A panel of `B` this deep stays in the first-level
 /// cache beside the strips that stream past it.
@@ -63,19 +63,24 @@ impl<T: Vectorized> WithSimd for Product<'_, T> {
 
         for front in (0..k).step_by(step) {
             let depth = step.min(k - front);
-            pack_a::<T, S>(a.0.subcols(front, depth), a.1, packed_a);
+            let slab = a.0.subcols(front, depth);
+            // Strips that need no change are packed as the first panel goes over them, which hides the wait for them.
+            let is_plain = T::PARTS == 1 && slab.row_stride() == 1 && region != Region::Upper && top >= left;
+            let late_rows = if is_plain { m / height * height } else { 0 };
+            pack_a::<T, S>(slab.get(late_rows.., ..), a.1, &mut packed_a[late_rows / height * depth..]);
             for (j, panel) in (0..n).step_by(WIDTH).zip(panels.clone()) {
                 let (panel, width) = (&panel[front * T::PARTS..], WIDTH.min(n - j));
                 let wanted = region.rows(left + j..left + j + width, top + m);
-                for (i, strip) in (0..m).step_by(height).zip(packed_a.chunks_exact(depth * T::PARTS)) {
+                for (i, strip) in (0..m).step_by(height).zip(packed_a.chunks_exact_mut(depth * T::PARTS)) {
                     if top + i < wanted.end && top + i + height > wanted.start {
                         let block = c.rb_mut().submatrix_mut(i, j, height.min(m - i), width);
-                        multiply::<T, S>(
-                            simd,
-                            strip,
-                            panel,
-                            Target { block, origin: (top + i, left + j), region, accum },
-                        );
+                        let target = Target { block, origin: (top + i, left + j), region, accum };
+                        prefetch_block(&target.block);
+                        let sums = match j == 0 && i < late_rows {
+                            true => pack_and_multiply::<T, S>(simd, slab.subrows(i, height), strip, panel),
+                            false => strip::accumulate::<T::Part, S>(simd, Zeroable::zeroed(), strip, panel),
+                        };
+                        store::<T, S>(simd, sums, target);
                     }
                 }
             }
@@ -119,24 +124,41 @@ fn pack_b<T: Vectorized>(b: MatRef<'_, T>, conj: Conj, alpha: T, packed: &mut [[
     );
 }
 
-/// The product of one strip and one panel.
+/// The product of a strip that lies in its matrix and a panel. The strip is left packed in `strip`.
 #[inline(always)]
-fn multiply<T: Vectorized, S: Simd>(
+fn pack_and_multiply<T: Vectorized, S: Simd>(
     simd: S,
-    strip: &[Column<T::Part, S>],
+    source: MatRef<'_, T>,
+    strip: &mut [Column<T::Part, S>],
     panel: &[[T::Part; WIDTH]],
-    c: Target<'_, T>,
-) {
+) -> Block<T::Part, S> {
+    let (mut sums, mut next) = (Block::<T::Part, S>::zeroed(), source.as_ptr().cast::<Column<T::Part, S>>());
+    for (packed, weights) in strip.iter_mut().zip(panel).take(source.ncols()) {
+        // SAFETY: the caller's source is as high as a strip, with contiguous columns.
+        *packed = unsafe { next.read_unaligned() };
+        // The last byte of the strip below.
+        prefetch(next.wrapping_add(2).wrapping_byte_sub(1));
+        sums = strip::add_outer::<T::Part, S>(simd, sums, *packed, weights);
+        next = next.wrapping_byte_offset(source.col_stride() * size_of::<T>() as isize);
+    }
+    sums
+}
+
+#[inline(always)]
+fn prefetch_block<T>(c: &MatMut<'_, T>) {
+    for j in 0..WIDTH {
+        let column = c.as_ptr().wrapping_offset(j as isize * c.col_stride());
+        prefetch(column);
+        prefetch(column.wrapping_add(c.nrows() - 1));
+    }
+}
+
+#[inline(always)]
+fn store<T: Vectorized, S: Simd>(simd: S, sums: Block<T::Part, S>, c: Target<'_, T>) {
     let Target { block: mut c, origin: (top, left), region, accum } = c;
     let height = size_of::<Column<T::Part, S>>() / size_of::<T>();
     let (first, ld) = (c.as_ptr_mut(), c.col_stride());
     let column = |j: usize| first.wrapping_offset(j as isize * ld);
-    for j in 0..WIDTH {
-        prefetch(column(j));
-        prefetch(column(j).wrapping_add(height - 1));
-    }
-    let sums = strip::accumulate::<T::Part, S>(simd, Block::<T::Part, S>::zeroed(), strip, panel);
-
     if c.shape() == (height, WIDTH) && region.holds(top..top + height, left..left + WIDTH) {
         for (j, mut sum) in sums.into_iter().enumerate() {
             let column = column(j).cast::<Column<T::Part, S>>();

@@ -90,12 +90,24 @@ pub fn accumulate<T: Vectorized, S: Simd>(
 ) -> Block<T, S> {
     let ((pairs, last), (weight_pairs, last_weights)) = (done.as_chunks::<2>(), weights[..done.len()].as_chunks::<2>());
     for (pair, weights) in pairs.iter().zip(weight_pairs) {
-        for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], pair[0], weights[0][c]));
-        for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], pair[1], weights[1][c]));
+        block = add_outer::<T, S>(simd, block, pair[0], &weights[0]);
+        block = add_outer::<T, S>(simd, block, pair[1], &weights[1]);
     }
     if let ([column], [weights]) = (last, last_weights) {
-        for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], *column, weights[c]));
+        block = add_outer::<T, S>(simd, block, *column, weights);
     }
+    block
+}
+
+/// `block + column·weights`
+#[inline(always)]
+pub fn add_outer<T: Vectorized, S: Simd>(
+    simd: S,
+    mut block: Block<T, S>,
+    column: Column<T, S>,
+    weights: &[T; WIDTH],
+) -> Block<T, S> {
+    for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], column, weights[c]));
     block
 }
 

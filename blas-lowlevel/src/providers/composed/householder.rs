@@ -41,11 +41,20 @@ fn with_block_factor<T: Scalar, B: Backend>(
     body: impl FnOnce(View<T, B>) -> Result<()>,
 ) -> Result<()> {
     let (k, one) = (tau.rows(), T::one());
-    ctx.workspace(k, 2 * k, |both| {
+    ctx.workspace(k, 2 * k, |mut both| {
+        views::clear(both.reborrow(), ctx)?;
         let [mut coupling, mut t] = both.split_cols(k);
-        views::gemm(Op::ConjTrans, Op::NoTrans, one, explicit_v, explicit_v, T::zero(), coupling.reborrow(), ctx)?;
+        views::rank_k(
+            Symmetry::Hermitian,
+            Uplo::Upper,
+            Op::ConjTrans,
+            one,
+            explicit_v,
+            T::zero(),
+            coupling.reborrow(),
+            ctx,
+        )?;
         views::scale_by(Side::Left, tau, coupling.reborrow(), ctx)?;
-        views::clear(t.reborrow(), ctx)?;
         views::copy(tau, t.reborrow().diagonal(), ctx)?;
         views::trsm(Side::Left, Uplo::Upper, Op::NoTrans, Diag::Unit, one, coupling.as_view(), t.reborrow(), ctx)?;
         body(t.as_view())

@@ -70,6 +70,7 @@ pub fn compile(source: &str, dtype: DType, (major, minor): (u32, u32)) -> Result
     let options = [
         text(format!("--gpu-architecture=sm_{major}{minor}")),
         text("--std=c++17".to_owned()),
+        text("--device-as-default-execution-space".to_owned()),
         text(format!("-DREAL={real}")),
         text(format!("-DIS_COMPLEX={}", u8::from(dtype.is_complex()))),
     ];
@@ -117,12 +118,13 @@ mod tests {
     #[test]
     #[ignore = "needs NVRTC, but no GPU"]
     fn every_kernel_compiles() {
-        for kernel in super::super::native::kernels::ALL {
-            for dtype in DType::ALL {
-                for capability in [(7, 5), (9, 0)] {
-                    let binary = compile(kernel.source, dtype, capability).unwrap_or_else(|error| panic!("{error}"));
-                    let name = kernel.name.to_bytes();
-                    assert!(binary.windows(name.len()).any(|window| window == name), "{:?} is missing", kernel.name);
+        let files = super::super::native::kernels::ALL.chunk_by(|a, b| a.source == b.source);
+        for (kernels, dtype) in files.flat_map(|kernels| DType::ALL.map(|dtype| (kernels, dtype))) {
+            for capability in [(7, 5), (9, 0)] {
+                let binary = compile(kernels[0].source, dtype, capability).unwrap_or_else(|error| panic!("{error}"));
+                for name in kernels.iter().map(|kernel| kernel.name) {
+                    let mut windows = binary.windows(name.count_bytes() + 1);
+                    assert!(windows.any(|window| window == name.to_bytes_with_nul()), "{name:?} is missing");
                 }
             }
         }

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tileblas_handles::Cpu;
 
+use super::matrices::matrix;
 use super::parallel::Team;
 use super::vectors;
 use crate::prelude::*;
@@ -98,6 +99,8 @@ pub fn add<T: Scalar>(part: Part, op: Op, alpha: T, a: View<T, Cpu>, beta: T, b:
         });
     }
     for square in b.col_chunks(SQUARE).flat_map(|panel| panel.row_chunks(SQUARE)) {
-        for_columns(part, square, |column, top, j| (top..).zip(column).for_each(|(i, to)| combine(a[(j, i)], to)));
+        for_columns(part, square, |column, top, j| {
+            matrix(a).row(j).subcols(top, column.len()).iter().zip(column).for_each(|(&from, to)| combine(from, to));
+        });
     }
 }

@@ -2,6 +2,7 @@
 
 mod elementwise;
 mod faer;
+mod level2;
 mod lu;
 mod matrices;
 mod native;

@@ -4,13 +4,14 @@ use tileblas_handles::{Cpu, Element};
 use tileblas_host_kernels::{LEAF_ORDER, cholesky_scratch_len, packed_triangle_len};
 
 use super::elementwise::{self, all_columns, change_columns, for_columns, in_panels, scaled, zip_elements};
-use super::matrices::{as_lower, by_right_hand_sides, kernels, left_lower_triangle, with_scratch};
+use super::matrices::{as_lower, by_right_hand_sides, kernels, left_lower_triangle, matrix, matrix_mut, with_scratch};
 use super::product::Product;
-use super::{lu, norms, qr, vectors};
+use super::{level2, lu, norms, qr, vectors};
 use crate::operands::with_any_view;
 use crate::prelude::*;
 use crate::providers::composed::{changing_column, on_pool_if_large, reading_column};
 use crate::providers::require;
+use crate::views;
 
 pub(crate) struct HostKernels;
 
@@ -18,6 +19,17 @@ const TOO_LARGE: &str = "has only a leaf kernel for this routine";
 
 // SAFETY: the kernels are given the views and workspace, and have finished with them on return.
 unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
+    fn axpy(&self, alpha: Alpha<T, Cpu>, x: View<T, Cpu>, y: ViewMut<T, Cpu>, _: &ExecutionContext<Cpu>) -> Attempt {
+        let alpha = alpha.value();
+        zip_vectors(x, y, move |from, to| *to += alpha * from);
+        Ok(())
+    }
+
+    fn copy(&self, x: View<T, Cpu>, y: ViewMut<T, Cpu>, _: &ExecutionContext<Cpu>) -> Attempt {
+        zip_vectors(x, y, |from, to| *to = from);
+        Ok(())
+    }
+
     fn swap(&self, x: ViewMut<T, Cpu>, y: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
         change_pair(x, y, ctx, <[T]>::swap_with_slice)
     }
@@ -49,6 +61,56 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
 
     fn rot(&self, x: ViewMut<T, Cpu>, y: ViewMut<T, Cpu>, c: T::Real, s: T, ctx: &ExecutionContext<Cpu>) -> Attempt {
         change_pair(x, y, ctx, |x, y| vectors::rotate(x, y, c, s))
+    }
+
+    fn symv(
+        &self,
+        symmetry: Symmetry,
+        uplo: Uplo,
+        alpha: T,
+        a: View<T, Cpu>,
+        x: View<T, Cpu>,
+        beta: T,
+        y: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Ok(reading_column(x, ctx, |x| {
+            changing_column(y, ctx, |mut y| {
+                views::lascl(Part::Full, beta, y.reborrow(), ctx)?;
+                level2::add_symmetric_product(symmetry, uplo, alpha, a, x.col_as_slice(0), y.into_col_slice(0));
+                Ok(())
+            })
+        })?)
+    }
+
+    fn trmv(
+        &self,
+        uplo: Uplo,
+        op: Op,
+        diag: Diag,
+        a: View<T, Cpu>,
+        x: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Ok(changing_column(x, ctx, |x| {
+            level2::apply_triangle(Pointwise::Multiply, uplo, op, diag, a, x.into_col_slice(0));
+            Ok(())
+        })?)
+    }
+
+    fn trsv(
+        &self,
+        uplo: Uplo,
+        op: Op,
+        diag: Diag,
+        a: View<T, Cpu>,
+        x: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        Ok(changing_column(x, ctx, |x| {
+            level2::apply_triangle(Pointwise::Divide, uplo, op, diag, a, x.into_col_slice(0));
+            Ok(())
+        })?)
     }
 
     fn gemm(
@@ -291,6 +353,19 @@ fn reduce_vector<T: Scalar, R: Element>(
         result[(0, 0)] = reduce(x.col_as_slice(0));
         Ok(())
     })?)
+}
+
+#[inline(always)]
+fn zip_vectors<T: Scalar>(x: View<T, Cpu>, y: ViewMut<T, Cpu>, change: impl Fn(T, &mut T)) {
+    if x.ld() == 1 && y.ld() == 1 {
+        vectors::zip_with(
+            x.into_column_if_contiguous().into_col_slice(0),
+            y.into_column_if_contiguous().into_col_slice(0),
+            change,
+        );
+    } else {
+        matrix(x).row(0).iter().zip(matrix_mut(y).row_mut(0).iter_mut()).for_each(|(&from, to)| change(from, to));
+    }
 }
 
 fn change_pair<T: Scalar>(

@@ -74,11 +74,14 @@ pub fn largest<T: Scalar>(x: &[T], size: impl Fn(T) -> T::Real) -> T::Real {
     )
 }
 
-/// The first place of the largest `|re| + |im|`, or 0 if there is a NaN.
+/// The first place of the largest `|re| + |im|`, or some place if there is a NaN.
 pub fn place_of_largest<T: Scalar>(x: &[T]) -> usize {
     let size = |value: T| if T::IS_COMPLEX { value.re().abs() + value.im().abs() } else { value.abs() };
-    let most = largest(x, size);
-    x.iter().position(|&value| size(value) == most).unwrap_or(0)
+    // The largest of each run is found with vectors, and only the winning run is searched.
+    const RUN: usize = 8 * LANES;
+    let runs = x.chunks(RUN).map(|run| largest(run, size)).enumerate();
+    let (run, most) = runs.fold((0, T::Real::zero()), |best, run| if run.1 > best.1 { run } else { best });
+    run * RUN + x[run * RUN..].iter().take(RUN).position(|&value| size(value) == most).unwrap_or(0)
 }
 
 pub fn norm<T: Scalar>(x: &[T]) -> T::Real {

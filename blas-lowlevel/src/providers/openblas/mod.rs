@@ -32,13 +32,6 @@ pub(crate) fn version() -> Result<String> {
     Ok("the BLAS and LAPACK that the program links".to_owned())
 }
 
-fn value<T: Scalar>(alpha: Alpha<T, Cpu>) -> T {
-    match alpha {
-        Alpha::Host(alpha) => alpha,
-        Alpha::Device(alpha) => alpha[(0, 0)],
-    }
-}
-
 // SAFETY: the library is given the views, with their own shapes, and the workspace that it asks for. It has finished
 // with them on return.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for each call")]
@@ -46,14 +39,14 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Blas {
     fn axpy(&self, alpha: Alpha<T, Cpu>, x: View<T, Cpu>, y: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
         let ((n, x, incx), (_, y, incy)) = (vector(&x)?, vector(&y)?);
         run_on_vector(n, ctx, || unsafe {
-            by_scalar!([blas::saxpy_, blas::daxpy_, blas::caxpy_, blas::zaxpy_](&n, &value(alpha), x, &incx, y, &incy))
+            by_scalar!([blas::saxpy_, blas::daxpy_, blas::caxpy_, blas::zaxpy_](&n, &alpha.value(), x, &incx, y, &incy))
         })
     }
 
     fn scal(&self, alpha: Alpha<T, Cpu>, x: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
         let (n, x, incx) = vector(&x)?;
         run_on_vector(n, ctx, || unsafe {
-            by_scalar!([blas::sscal_, blas::dscal_, blas::cscal_, blas::zscal_](&n, &value(alpha), x, &incx))
+            by_scalar!([blas::sscal_, blas::dscal_, blas::cscal_, blas::zscal_](&n, &alpha.value(), x, &incx))
         })
     }
 

@@ -16,6 +16,7 @@ use super::binding::{self, Flag, int, raw};
 use super::native::kernels;
 use crate::prelude::*;
 use crate::providers::require;
+use crate::views;
 
 pub(crate) struct Cusolver;
 
@@ -96,6 +97,26 @@ fn narrow_pivots<T: Scalar>(
     indices.upload(HostRef::col_major(narrowed.len(), 1, &narrowed)?, ctx)
 }
 
+#[allow(clippy::undocumented_unsafe_blocks, reason = "as for the routines below")]
+fn decompose<T: Scalar>(
+    job: Eigen,
+    uplo: Uplo,
+    a: ViewMut<T, Cuda>,
+    values: ViewMut<T::Real, Cuda>,
+    ctx: &ExecutionContext<Cuda>,
+) -> Attempt {
+    let (params, job, uplo) = (params(ctx)?, c_int::from(job == Eigen::Vectors), uplo.code());
+    let (kind, real, (n, _, a, lda), w) = (data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
+    let sizes = Sizes::query(|device, host| unsafe {
+        sys::heevd_size(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, device, host)
+    })?;
+    iterate(Routine::Heevd, ctx, |info| {
+        sizes.lend(ctx, |work| unsafe {
+            sys::heevd(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, work.0, work.1, work.2, work.3, info)
+        })
+    })
+}
+
 // SAFETY: cuSOLVER is given the views, with their own shapes, the workspace that it asked for, and a handle bound to
 // the context's stream.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for each call")]
@@ -152,6 +173,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
     }
 
     fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        require(diag == Diag::NonUnit, "would write the unit diagonal")?;
         let (uplo, diag, kind, (n, _, a, lda)) = (uplo.code(), diag.code(), data_type::<T>(), wide(&a));
         let sizes =
             Sizes::query(|device, host| unsafe { sys::trtri_size(ctx, uplo, diag, n, kind, a, lda, device, host) })?;
@@ -173,7 +195,10 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
     }
 
     fn getrf(&self, a: ViewMut<T, Cuda>, pivots: PivotsMut<Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
-        let (params, kind, (m, n, a, lda)) = (params(ctx)?, data_type::<T>(), wide(&a));
+        let params = params(ctx)?;
+        // cuSOLVER can replace a NaN pivot by zero, after which a look at the factor would not find it.
+        views::check_finite_as(Routine::Getrf, Part::Full, a.as_view(), ctx)?;
+        let (kind, (m, n, a, lda)) = (data_type::<T>(), wide(&a));
         let sizes = Sizes::query(|device, host| unsafe {
             sys::getrf_size(ctx, params, m, n, kind, a, lda, kind, device, host)
         })?;
@@ -280,16 +305,14 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
         values: ViewMut<T::Real, Cuda>,
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
-        let (params, job, uplo) = (params(ctx)?, c_int::from(job == Eigen::Vectors), uplo.code());
-        let (kind, real, (n, _, a, lda), w) = (data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
-        let sizes = Sizes::query(|device, host| unsafe {
-            sys::heevd_size(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, device, host)
-        })?;
-        iterate(Routine::Heevd, ctx, |info| {
-            sizes.lend(ctx, |work| unsafe {
-                sys::heevd(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, work.0, work.1, work.2, work.3, info)
-            })
-        })
+        if job == Eigen::Vectors {
+            return decompose(job, uplo, a, values, ctx);
+        }
+        // cuSOLVER writes the other triangle even when it finds no vectors.
+        ctx.workspace(a.rows(), a.cols(), |mut copy| {
+            views::lacpy(uplo.into(), a.as_view(), copy.reborrow(), ctx)?;
+            Ok(decompose(job, uplo, copy, values, ctx))
+        })?
     }
 
     fn gesvd(
