@@ -9,6 +9,9 @@ use crate::case::{Case, Output, probe};
 
 const TURNS: u32 = 15;
 
+/// A core that has been idle is slow at first, which would harm whoever follows a single-threaded contender.
+const WARM_UP: Duration = Duration::from_millis(40);
+
 /// Calls that need no reset are timed in batches of about this length.
 const BATCH: Duration = Duration::from_micros(500);
 
@@ -111,6 +114,10 @@ pub fn compare<T: Scalar, B: Backend>(
     for _ in 0..((least.as_secs_f64() / once) as u32).clamp(5, TURNS) {
         for (&peer, samples) in contenders.iter().zip(&mut samples) {
             peer.inspect(|&index| (case.peers[index].begin_turn)());
+            let start = Instant::now();
+            while !B::QUEUED && once < 1.0 && start.elapsed() < WARM_UP {
+                time(case, peer, calls, ctx)?;
+            }
             let start = Instant::now();
             loop {
                 samples.push(time(case, peer, calls, ctx)?.as_secs_f64() / f64::from(calls));

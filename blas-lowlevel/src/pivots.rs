@@ -14,6 +14,14 @@ pub struct Pivots<B: Backend> {
     rows: usize,
 }
 
+/// Pivots have 32 bits.
+fn check_rows(routine: &'static str, argument: &'static str, rows: usize) -> Result<()> {
+    match i32::try_from(rows) {
+        Ok(_) => Ok(()),
+        Err(_) => Err(Error::invalid(routine, argument, format!("{rows} rows are more than pivots can count"))),
+    }
+}
+
 impl<B: Backend> Pivots<B> {
     /// Room for the interchanges of a `rows` by `cols` matrix. At first they swap nothing.
     pub fn new(rows: usize, cols: usize, ctx: &ExecutionContext<B>) -> Result<Self> {
@@ -32,18 +40,23 @@ impl<B: Backend> Pivots<B> {
     }
 
     fn from_fn(rows: usize, len: usize, index: impl Fn(usize) -> usize, ctx: &ExecutionContext<B>) -> Result<Self> {
-        if rows > i32::MAX as usize {
-            return Err(Error::invalid("pivots", "rows", format!("is {rows}, and may be at most {}", i32::MAX)));
-        }
+        check_rows("pivots", "rows", rows)?;
         let mut indices = Buffer::zeros(len, 1, ctx)?;
-        let values: Vec<i32> = (0..len).map(|step| index(step) as i32 + 1).collect();
+        let mut values = Vec::new();
+        values.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { backend: "cpu", bytes: 4 * len })?;
+        values.extend((0..len).map(|step| index(step) as i32 + 1));
         indices.view_mut().upload(HostRef::col_major(len, 1, &values)?, ctx)?;
         Ok(Self { indices, rows })
     }
 
     /// The interchanges, counted from 0. It waits, and returns any deferred failure.
     pub fn to_indices(&self, ctx: &ExecutionContext<B>) -> Result<Vec<usize>> {
-        Ok(self.indices.view().to_col_major(ctx)?.into_iter().map(|index| index as usize - 1).collect())
+        let mut indices = Vec::new();
+        indices
+            .try_reserve_exact(self.steps())
+            .map_err(|_| Error::OutOfMemory { backend: "cpu", bytes: 8 * self.steps() })?;
+        indices.extend(self.indices.view().to_col_major(ctx)?.into_iter().map(|index| index as usize - 1));
+        Ok(indices)
     }
 
     /// The number of rows that they apply to.
@@ -120,6 +133,7 @@ impl<'a, B: Backend, A: Access> PivotsView<'a, B, A> {
             let reason = format_args!("has {has_steps} steps for {has_rows} rows, and must have {steps} for {rows}");
             return Err(routine.invalid("pivots", reason));
         }
+        check_rows(routine.name(), "a", rows)?;
         Ok(self.indices.operand("pivots"))
     }
 }

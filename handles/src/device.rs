@@ -69,6 +69,11 @@ pub unsafe trait Device: Copy + Debug + Send + Sync + 'static {
         None
     }
 
+    /// The reverse: host memory as an address, if the backend is not `QUEUED` and works on any host memory.
+    fn host_address(_pointer: *mut u8) -> Option<Self::Address> {
+        None
+    }
+
     /// Copies from the host, in the order of `queue`, and has finished reading `source` on return.
     ///
     /// # Safety

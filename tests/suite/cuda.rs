@@ -9,7 +9,7 @@ use tileblas::cuda::{CudaQueue, VendorStatus};
 use crate::prelude::*;
 
 pub fn register(suite: &mut Suite) {
-    on_backend!(suite, Cuda: a_context_adopts_a_stream_and_memory, elements_past_32_bits, a_full_device_is_an_error, foreign_work_runs_in_order);
+    on_backend!(suite, Cuda: a_context_adopts_a_stream_and_memory, elements_past_32_bits, a_full_device_is_an_error, foreign_work_runs_in_order, a_huge_eigenproblem_is_right_or_refused);
 }
 
 fn a_context_adopts_a_stream_and_memory(ctx: &ExecutionContext<Cuda>) -> Result<()> {
@@ -64,4 +64,15 @@ fn foreign_work_runs_in_order(ctx: &ExecutionContext<Cuda>) -> Result<()> {
     let x = Matrix::from_fn(3000, 1, |i, _| (i % 3 + 1) as f64, ctx)?;
     assert_eq!(own_kernel::trace_after_foreign_work(&x, ctx)?, 1000.0 * (4.0 + 25.0 + 100.0));
     own_kernel::main()
+}
+
+/// The workspace of this order has more than 2³¹ elements. The identity needs no rounding.
+fn a_huge_eigenproblem_is_right_or_refused(ctx: &ExecutionContext<Cuda>) -> Result<()> {
+    let n = 32767;
+    let (mut a, mut values) = (Matrix::<f32, _>::identity(n, ctx)?, Matrix::zeros(n, 1, ctx)?);
+    match tile::heevd(Eigen::Vectors, Uplo::Lower, &mut a, &mut values, ctx) {
+        Ok(()) => assert!(values.to_col_major(ctx)?.iter().all(|&value| value == 1.0)),
+        Err(error) => assert!(!error.is_numerical() && tile::lange(Norm::One, &a, ctx)? == 1.0, "{error}"),
+    }
+    Ok(())
 }

@@ -174,7 +174,7 @@ fn two_hundred_threads_get_the_serial_answer(ctx: &ExecutionContext<Cpu>) -> Res
     let run = |ctx: &ExecutionContext<Cpu>| {
         let mut a = random::positive_definite::<f64, _>(230, 1, ctx)?;
         ctx.with_ops("default:openblas", |ctx| solvers::cholesky(&mut a, Uplo::Lower, ctx).map(drop))?;
-        tile::getrf(&mut a, &mut Pivots::new(230, 230, ctx)?, ctx)?;
+        ctx.with_ops("default:openblas", |ctx| tile::getrf(&mut a, &mut Pivots::new(230, 230, ctx)?, ctx))?;
         a.to_col_major(ctx)
     };
     let serial = run(ctx)?;

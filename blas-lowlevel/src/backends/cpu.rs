@@ -53,6 +53,8 @@ impl Backend for Cpu {
             Trsm if rows * cols < 8 * call.depth => None,
             // Here ours beat OpenBLAS's, or they are the only ones.
             Trsm | Potrf | Lacpy | Laset | Lascl | Geadd | Lange | Lanhe | Lantr | CheckFinite => Some(&NATIVE),
+            // OpenBLAS's is no faster, and gives up on a subnormal pivot.
+            Getrf => Some(&NATIVE),
             Gemv | Heevd | Gesvd => None,
             _ => (!cfg!(feature = "blas")).then_some(&NATIVE),
         }

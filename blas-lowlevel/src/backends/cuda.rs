@@ -32,7 +32,7 @@ impl Backend for Cuda {
             Routine::Potrf => Some(&CUSOLVER),
             // Recursions on gemm are several times as fast as cuSOLVER's routines.
             Routine::Potri | Routine::Trtri if call.depth > 128 => Some(&NATIVE),
-            Routine::Lacpy | Routine::Laset | Routine::Lascl => Some(&NATIVE),
+            Routine::Lacpy | Routine::Laset => Some(&NATIVE),
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! Routines that reduce a matrix to a number, or to one for each column. They leave their results on the device.
 
-use tileblas_handles::{Element, HostMut, Operand, Pitched};
+use tileblas_handles::{Element, HostMut, Operand, Pitched, PtrMut};
 
 use super::clear;
 use crate::choice::dispatch;
@@ -11,9 +11,14 @@ pub fn read_back<T: Element, B: Backend>(
     ctx: &ExecutionContext<B>,
     reduce: impl FnOnce(ViewMut<T, B>) -> Result<()>,
 ) -> Result<T> {
+    let mut value = [T::zeroed()];
+    if let Some(address) = B::host_address(value.as_mut_ptr().cast()) {
+        // SAFETY: the view is of `value`, and such a backend has finished with it when `reduce` returns.
+        reduce(unsafe { ViewMut::from_raw_parts_mut(PtrMut::new(address), 1, 1, 1)? })?;
+        return ctx.synchronize().map(|()| value[0]);
+    }
     ctx.workspace(1, 1, |mut slot| {
         reduce(slot.reborrow())?;
-        let mut value = [T::zeroed()];
         slot.download(HostMut::col_major(1, 1, &mut value)?, ctx).map(|()| value[0])
     })
 }
@@ -108,6 +113,8 @@ pub fn column_norms<T: Scalar, R: Scalar<Real = T::Real>, B: Backend>(
     let routine = Routine::ColumnNorms;
     let (mut results, output) = routine.vector("results", results, Some(a.cols()))?;
     let operands = [routine.any_shape("a", &a)?, output];
+    // Counted in real numbers, the increment may be twice as large.
+    routine.any_shape("results", &results.as_view().into_real_parts())?;
     if R::IS_COMPLEX || a.is_empty() {
         clear(results.reborrow(), ctx)?;
     }

@@ -145,7 +145,12 @@ impl<B: Device> ExecutionContext<B> {
     }
 
     /// The first failure of the current scope. It waits if the device has yet to tell.
+    #[inline]
     pub(crate) fn pending_failure(&self) -> Result<()> {
+        if self.is_deferring() { self.resolve_failures() } else { Ok(()) }
+    }
+
+    fn resolve_failures(&self) -> Result<()> {
         let failures = &mut *self.failures.borrow_mut();
         let Some(scope) = &failures.scope else { return Ok(()) };
         for (records, start) in &scope.inherited {

@@ -108,6 +108,11 @@ unsafe impl Device for Cpu {
         Some(address.0)
     }
 
+    #[inline]
+    fn host_address(pointer: *mut u8) -> Option<HostAddress> {
+        Some(HostAddress(pointer))
+    }
+
     unsafe fn upload(_: &CpuQueue, source: *const u8, target: HostAddress, shape: Pitched) -> Result<()> {
         for column in 0..shape.columns {
             // SAFETY: the caller vouches for both blocks.

@@ -52,6 +52,13 @@ fn getrf_fails_alike<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result
             assert_eq!(tile::getrf(&mut factor, &mut pivots, ctx), Err(Error::Singular { routine: "getrf", position }));
             assert_lu_factor::<T>(&Dense::of(&factor, ctx)?, &pivots.to_indices(ctx)?, &a);
         }
+        // A subnormal pivot gives the right factor or an error.
+        let tiny = T::Real::MIN_POSITIVE.to_f64() / 64.0;
+        let mut a = Dense::real(&[[2.0 * tiny, 1.0], [tiny, 1.0]]).upload::<T, B>(ctx)?;
+        match tile::getrf(&mut a, &mut Pivots::new(2, 2, ctx)?, ctx) {
+            Ok(()) => assert_close::<T>(&Dense::of(&a, ctx)?, &Dense::real(&[[2.0 * tiny, 1.0], [0.5, 0.5]]), 1.0),
+            Err(error) => assert!(error.is_numerical() && (B::NAME != "cpu" || cfg!(feature = "blas")), "{error}"),
+        }
         for (n, value, everywhere) in combinations!([1, 3, 90], [f64::NAN, f64::INFINITY], [false, true]) {
             let a = Dense::random::<T>((n, n), 1)
                 .map(&|i, j, old| if everywhere || (i, j) == (0, n - 1) { value.into() } else { old });

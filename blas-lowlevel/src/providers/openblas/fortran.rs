@@ -99,13 +99,16 @@ pub fn with_array<E: Element, R>(
     ctx.workspace(len.max(1), 1, |mut array| Ok(call(array.as_mut_ptr().raw(), count)))?
 }
 
-/// Calls a routine twice: to ask for its workspace, and with it. `call` returns `info`.
+/// Calls a routine twice: to ask for its workspace, and with it. `call` returns `info`. `least` is the documented
+/// minimum, and `blocked` the dimension for which the routine would like a block of columns.
 pub fn with_work<T: Scalar>(
     least: usize,
+    blocked: usize,
     ctx: &ExecutionContext<Cpu>,
     mut call: impl FnMut(*mut T, c_int) -> c_int,
 ) -> Attempt<c_int> {
-    int(least)?;
+    // The query multiplies a dimension by a block size, of at most 64, in 32 bits.
+    int(least.max(blocked.saturating_mul(64).saturating_add(1 << 13)))?;
     let mut answer = T::zero();
     call(&raw mut answer, -1);
     with_array(queried_len(answer).max(least), ctx, |work, len| run(ctx, || call(work, len)))

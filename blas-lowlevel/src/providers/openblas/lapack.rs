@@ -6,6 +6,7 @@ use lapack_sys as lapack;
 use tileblas_handles::{Cpu, DType};
 
 use super::fortran::{Flag, Pointer, by_scalar, info, int, raw, run, with_array, with_work};
+use super::threads;
 use crate::prelude::*;
 use crate::views;
 
@@ -119,22 +120,27 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
         })
     }
 
-    fn getrf(&self, a: ViewMut<T, Cpu>, pivots: PivotsMut<Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
-        let ((m, n, a, lda), pivots) = (raw(&a)?, unsafe { pivots.into_raw() }.into_col_slice(0));
-        run(ctx, || {
-            _ = info(|info| unsafe {
+    fn getrf(&self, mut a: ViewMut<T, Cpu>, pivots: PivotsMut<Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let ((m, n, _, lda), pivots) = (raw(&a)?, unsafe { pivots.into_raw() }.into_col_slice(0));
+        // Threads gain nothing on a small matrix.
+        let threads = if pivots.len() < 192 { 1 } else { threads::allowed(ctx) };
+        threads::with_threads_and_stack(threads, || {
+            let (a, pivots) = (a.as_mut_ptr().raw(), pivots.as_mut_ptr());
+            info(|info| unsafe {
                 by_scalar!([lapack::sgetrf_, lapack::dgetrf_, lapack::cgetrf_, lapack::zgetrf_](
-                    &m,
-                    &n,
-                    a,
-                    &lda,
-                    pivots.as_mut_ptr(),
-                    info
+                    &m, &n, a, &lda, pivots, info
                 ))
-            })
+            });
         })?;
         pivots.iter_mut().for_each(|pivot| *pivot = (*pivot).clamp(1, m));
-        Ok(())
+        // OpenBLAS skips the step of a subnormal pivot without a word, which leaves no factor.
+        let sizes = (0..pivots.len()).map(|i| a[(i, i)].abs());
+        match sizes.enumerate().find(|&(_, size)| size < T::Real::MIN_POSITIVE) {
+            Some((i, size)) if !size.is_zero() => {
+                Err(Error::Singular { routine: "getrf", position: a.origin().1 + i }.into())
+            }
+            _ => Ok(()),
+        }
     }
 
     fn getrs(
@@ -181,7 +187,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
 
     fn geqrf(&self, a: ViewMut<T, Cpu>, tau: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
         let ((m, n, a, lda), (_, _, tau, _)) = (raw(&a)?, raw(&tau)?);
-        with_work::<T>(n as usize, ctx, |work, len| {
+        with_work::<T>(n as usize, n as usize, ctx, |work, len| {
             info(|info| unsafe {
                 by_scalar!([lapack::sgeqrf_, lapack::dgeqrf_, lapack::cgeqrf_, lapack::zgeqrf_](
                     &m, &n, a, &lda, tau, work, &len, info
@@ -237,7 +243,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
 
     fn ungqr(&self, a: ViewMut<T, Cpu>, tau: View<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
         let ((m, n, a, lda), (k, _, tau, _)) = (raw(&a)?, raw(&tau)?);
-        with_work::<T>(n as usize, ctx, |work, len| {
+        with_work::<T>(n as usize, n as usize, ctx, |work, len| {
             info(|info| unsafe {
                 by_scalar!([lapack::sorgqr_, lapack::dorgqr_, lapack::cungqr_, lapack::zungqr_](
                     &m, &n, &k, a, &lda, tau, work, &len, info
@@ -277,7 +283,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
                     ))
                 })
             };
-            with_work::<T>(least, ctx, apply).map(drop)
+            with_work::<T>(least, least, ctx, apply).map(drop)
         })
     }
 
@@ -332,7 +338,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
         let ((n, _, a, lda), (_, _, w, _), job, uplo) = (raw(&a)?, raw(&values)?, job.letter(), uplo.letter());
         let info = with_array::<T::Real, _>(extra, ctx, |reals, real_len| {
             with_array::<c_int, _>(integer_len, ctx, |integers, integer_len| {
-                with_work::<T>(least, ctx, |work, len| {
+                with_work::<T>(least, order, ctx, |work, len| {
                     info(|info| unsafe {
                         match T::DTYPE {
                             DType::F32 => by_scalar!(
@@ -404,7 +410,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
         let ((m, n, a, lda), (_, _, s, _), (ju, u, ldu), (jv, vh, ldv)) =
             (raw(&a)?, raw(&values)?, basis(u)?, basis(vh)?);
         let info = with_array::<T::Real, _>(extra, ctx, |reals, _| {
-            with_work::<T>(least, ctx, |work, len| {
+            with_work::<T>(least, m as usize + n as usize, ctx, |work, len| {
                 info(|info| unsafe {
                     match T::DTYPE {
                         DType::F32 => by_scalar!(
