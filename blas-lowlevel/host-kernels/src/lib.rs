@@ -21,8 +21,8 @@ pub type Factor<'a, T> = (MatRef<'a, T>, Conj);
 /// The kernels for one scalar. Shapes must agree, or they panic.
 #[allow(clippy::type_complexity)]
 pub struct Kernels<T> {
-    /// faer's `c (+)= alpha·a·b`.
-    pub faer_product: fn(c: MatMut<'_, T>, Accum, a: Factor<'_, T>, b: Factor<'_, T>, alpha: T),
+    /// faer's `c (+)= alpha·a·b`, on all of `c` or, for real data, on a triangle.
+    pub faer_product: fn(c: MatMut<'_, T>, Region, Accum, a: Factor<'_, T>, b: Factor<'_, T>, alpha: T, threads: usize),
     /// Packs `alpha·b`, which is k by n, as panels of [`WIDTH`] columns: `k·WIDTH` values for each.
     pub pack_right: fn(b: Factor<'_, T>, alpha: T, packed: &mut [T]),
     /// Our own product of `a` and a packed `b`. It is fastest if a column of `a` has up to [`BLOCK_HEIGHT_BYTES`], in
@@ -34,7 +34,7 @@ pub struct Kernels<T> {
     pub solve_lower: fn(l: Factor<'_, T>, unit: bool, b: MatMut<'_, T>),
     /// faer's Cholesky factorization of the lower triangle. It overwrites the upper one too, needs `n` values of
     /// aligned scratch, and fails with the position of the pivot.
-    pub faer_cholesky: fn(a: MatMut<'_, T>, scratch: &mut [T]) -> Result<(), usize>,
+    pub faer_cholesky: fn(a: MatMut<'_, T>, threads: usize, scratch: &mut [T]) -> Result<(), usize>,
     /// faer's eigenvalues and eigenvectors of a lower triangle. It returns whether it converged.
     pub eigen: fn(a: MatRef<'_, T>, values: &mut [T], Option<MatMut<'_, T>>, threads: usize, scratch: &mut [T]) -> bool,
     /// The values of scratch that it needs.

@@ -1,15 +1,11 @@
-//! faer's eigenvalue and singular value decompositions. Unlike the other kernels, these fork into the current pool.
+//! faer's eigenvalue and singular value decompositions.
 
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::svd::{self, ComputeSvdVectors};
-use faer::{ColMut, MatMut, MatRef, Par};
+use faer::{ColMut, MatMut, MatRef};
 
-use super::stack;
+use super::{parallelism, stack};
 use crate::simd::Vectorized;
-
-fn parallelism(threads: usize) -> Par {
-    if threads > 1 { Par::rayon(threads) } else { Par::Seq }
-}
 
 pub fn eigen_scratch_len<T: Vectorized>(n: usize, with_vectors: bool, threads: usize) -> usize {
     let vectors = if with_vectors { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };

@@ -118,7 +118,11 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
             views::laset(Part::Upper, T::zero(), T::zero(), copy.reborrow().slice(.., 1..), ctx)?;
             views::make_diagonal_real(copy.reborrow(), ctx)?;
             let factored = with_scratch(n + 64, ctx, |scratch| {
-                Ok((kernels().faer_cholesky)(matrix_mut(copy.reborrow()), scratch))
+                let mut factored = Ok(());
+                spectral::team::<T>((n, n), ctx).lend_to_faer(ctx, |threads| {
+                    factored = (kernels().faer_cholesky)(matrix_mut(copy.reborrow()), threads, scratch);
+                });
+                Ok(factored)
             })?;
             views::make_diagonal_real(copy.reborrow(), ctx)?;
             let checked = factored.err().unwrap_or(n);

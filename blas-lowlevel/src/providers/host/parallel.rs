@@ -53,6 +53,15 @@ impl<'a> Team<'a> {
         if self.workers > 1 { ctx.set_aside(|| Cpu::run_on_pool(self.queue, &mut body)) } else { body() }
     }
 
+    /// Runs a routine of faer that forks by itself, into as many threads as `body` is given.
+    pub fn lend_to_faer(self, ctx: &ExecutionContext<Cpu>, mut body: impl FnMut(usize) + Send) {
+        match ctx.settings().threads {
+            // The context's pool is the one that faer finds from here.
+            None if self.workers > 1 => ctx.set_aside(|| body(self.workers)),
+            _ => self.together(ctx, || body(self.workers)),
+        }
+    }
+
     /// A single round of [`for_each`](Self::for_each).
     pub fn share<P>(
         self,

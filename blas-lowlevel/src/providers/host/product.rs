@@ -10,8 +10,8 @@ use super::parallel::Team;
 use crate::prelude::*;
 use crate::views;
 
-/// faer's product on a triangle is not used: for `c64` it strays across the diagonal. Diagonal blocks of up to this
-/// order are computed whole, on the stack.
+/// For `c64`, faer's product on a triangle strays across the diagonal. So diagonal blocks of up to this order are
+/// computed whole, on the stack.
 const FAER_DIAGONAL_BLOCK: usize = 24;
 
 /// The most bytes of `B` that are packed at a time. They stay in the last-level cache.
@@ -93,7 +93,22 @@ impl<'a, T: Scalar> Product<'a, T> {
     pub fn write_with_faer(self, mut c: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
         let (team, accum) = (self.team(ctx), self.prepare(c.reborrow(), ctx)?);
         if self.part == Part::Full && team.pieces(2) == 1 {
-            (kernels().faer_product)(matrix_mut(c), accum, self.a, self.b, self.alpha);
+            (kernels().faer_product)(matrix_mut(c), Region::Full, accum, self.a, self.b, self.alpha, 1);
+            return Ok(());
+        }
+        // faer's own threads share their packing, but spin while they wait, which inside a fork would hold others up.
+        if !ctx.queue().is_on_pool() && team.workers() > 1 && (self.part == Part::Full || !T::IS_COMPLEX) {
+            team.lend_to_faer(ctx, |threads| {
+                (kernels().faer_product)(
+                    matrix_mut(c.reborrow()),
+                    self.part.into(),
+                    accum,
+                    self.a,
+                    self.b,
+                    self.alpha,
+                    threads,
+                );
+            });
             return Ok(());
         }
         // Blocks that are as square as the shape allows.
@@ -111,7 +126,7 @@ impl<'a, T: Scalar> Product<'a, T> {
         let ((top, left), (rows, cols)) = (c.origin(), c.shape());
         let (a, b) = ((self.a.0.subrows(top, rows), self.a.1), (self.b.0.subcols(left, cols), self.b.1));
         if self.part == Part::Full || top != left {
-            (kernels().faer_product)(matrix_mut(c), accum, a, b, self.alpha);
+            (kernels().faer_product)(matrix_mut(c), Region::Full, accum, a, b, self.alpha, 1);
         } else if rows > FAER_DIAGONAL_BLOCK {
             let uplo = if self.part == Part::Lower { Uplo::Lower } else { Uplo::Upper };
             let blocks = uplo.split(c, (rows / 2).next_multiple_of(FAER_DIAGONAL_BLOCK));
@@ -119,7 +134,7 @@ impl<'a, T: Scalar> Product<'a, T> {
         } else {
             let mut storage = [T::zero(); FAER_DIAGONAL_BLOCK * FAER_DIAGONAL_BLOCK];
             let mut whole = ViewMut::from_mut_slice(&mut storage, rows, cols, rows).expect("the block fits");
-            (kernels().faer_product)(matrix_mut(whole.reborrow()), Accum::Replace, a, b, self.alpha);
+            (kernels().faer_product)(matrix_mut(whole.reborrow()), Region::Full, Accum::Replace, a, b, self.alpha, 1);
             let beta = if accum == Accum::Add { T::one() } else { T::zero() };
             elementwise::add(self.part, Op::NoTrans, T::one(), whole.as_view(), beta, c.with_origin((0, 0)));
         }

@@ -11,7 +11,8 @@ use crate::views;
 /// Below this order, faer's own forks cost more than they gain.
 const LEAST_PARALLEL_ORDER: usize = 256;
 
-fn team<'a, T: Scalar>((m, n): (usize, usize), ctx: &'a ExecutionContext<Cpu>) -> Team<'a> {
+/// The team for a decomposition that faer spreads by itself.
+pub fn team<'a, T: Scalar>((m, n): (usize, usize), ctx: &'a ExecutionContext<Cpu>) -> Team<'a> {
     let work = (m * n).saturating_mul(m.min(n));
     Team::new::<T::Real>(if work < LEAST_PARALLEL_ORDER.pow(3) { 0 } else { work }, ctx)
 }
