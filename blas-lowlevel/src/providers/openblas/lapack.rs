@@ -131,7 +131,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
                     &m, &n, a, &lda, pivots, info
                 ))
             });
-        })?;
+        });
         pivots.iter_mut().for_each(|pivot| *pivot = (*pivot).clamp(1, m));
         // OpenBLAS skips the step of a subnormal pivot without a word, which leaves no factor.
         let sizes = (0..pivots.len()).map(|i| a[(i, i)].abs());

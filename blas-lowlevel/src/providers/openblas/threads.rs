@@ -94,16 +94,7 @@ pub fn with_threads<R>(threads: usize, call: impl FnOnce() -> R) -> R {
 
 /// The same for OpenBLAS's threaded LU, which takes half a megabyte of stack at each level of its recursion: more than
 /// a Rust thread has.
-pub fn with_threads_and_stack(threads: usize, call: impl FnOnce() + Send) -> Result<()> {
+pub fn with_threads_and_stack(threads: usize, call: impl FnOnce()) {
     const STACK: usize = 32 << 20;
-    with_threads(threads, || match threads {
-        1 => {
-            call();
-            Ok(())
-        }
-        _ => std::thread::scope(|scope| {
-            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, call).map(drop)
-        }),
-    })
-    .map_err(|why| Error::unavailable("a thread for OpenBLAS's getrf", why))
+    with_threads(threads, || if threads == 1 { call() } else { stacker::grow(STACK, call) })
 }
