@@ -32,6 +32,19 @@ pub(crate) fn version() -> Result<String> {
     Ok("the BLAS and LAPACK that the program links".to_owned())
 }
 
+/// The body of `trmm` and `trsm`, which take the same arguments and are cut up for the pool in the same way.
+macro_rules! triangular {
+    ($routines:tt($side:ident, $uplo:ident, $op:ident, $diag:ident, $alpha:ident, $a:ident, $b:ident, $ctx:ident)) => {{
+        raw(&$a)?;
+        let (side, uplo, op, diag) = ($side.letter(), $uplo.letter(), $op.letter(), $diag.letter());
+        split::in_blocks($b, $side == Side::Right, $a.rows() / 2, $ctx, |b| {
+            let ((_, _, a, lda), (m, n, b, ldb)) = (raw(&$a)?, raw(&b)?);
+            unsafe { by_scalar!($routines(&side, &uplo, &op, &diag, &m, &n, &$alpha, a, &lda, b, &ldb)) };
+            Ok(())
+        })
+    }};
+}
+
 // SAFETY: the library is given the views, with their own shapes, and the workspace that it asks for. It has finished
 // with them on return.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for each call")]
@@ -471,26 +484,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Blas {
         b: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        raw(&a)?;
-        split::in_blocks(b, side == Side::Right, a.rows() / 2, ctx, |b| {
-            let ((_, _, a, lda), (m, n, b, ldb)) = (raw(&a)?, raw(&b)?);
-            unsafe {
-                by_scalar!([blas::strmm_, blas::dtrmm_, blas::ctrmm_, blas::ztrmm_](
-                    &side.letter(),
-                    &uplo.letter(),
-                    &op.letter(),
-                    &diag.letter(),
-                    &m,
-                    &n,
-                    &alpha,
-                    a,
-                    &lda,
-                    b,
-                    &ldb
-                ))
-            };
-            Ok(())
-        })
+        triangular!([blas::strmm_, blas::dtrmm_, blas::ctrmm_, blas::ztrmm_](side, uplo, op, diag, alpha, a, b, ctx))
     }
 
     fn trsm(
@@ -504,26 +498,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Blas {
         b: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        raw(&a)?;
-        split::in_blocks(b, side == Side::Right, a.rows() / 2, ctx, |b| {
-            let ((_, _, a, lda), (m, n, b, ldb)) = (raw(&a)?, raw(&b)?);
-            unsafe {
-                by_scalar!([blas::strsm_, blas::dtrsm_, blas::ctrsm_, blas::ztrsm_](
-                    &side.letter(),
-                    &uplo.letter(),
-                    &op.letter(),
-                    &diag.letter(),
-                    &m,
-                    &n,
-                    &alpha,
-                    a,
-                    &lda,
-                    b,
-                    &ldb
-                ))
-            };
-            Ok(())
-        })
+        triangular!([blas::strsm_, blas::dtrsm_, blas::ctrsm_, blas::ztrsm_](side, uplo, op, diag, alpha, a, b, ctx))
     }
 }
 
