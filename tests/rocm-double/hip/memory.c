@@ -8,7 +8,7 @@
 
 // Reserved after each allocation, so that a pointer just past its end belongs to no other.
 enum { GUARD_BYTES = 4096 };
-// Some of OpenBLAS's kernels load one stride past the end of an operand.
+// Some of OpenBLAS's kernels load one stride beyond an operand, which is before it if the stride is negative.
 enum { SHADOW_SLACK_BYTES = 1 << 20 };
 
 struct allocation {
@@ -25,7 +25,7 @@ static size_t allocated_bytes[DEVICE_COUNT];
 
 static size_t reserved_bytes(size_t size) { return size + GUARD_BYTES; }
 
-static size_t shadow_bytes(size_t size) { return size + SHADOW_SLACK_BYTES; }
+static size_t shadow_bytes(size_t size) { return size + 2 * SHADOW_SLACK_BYTES; }
 
 // Orders allocations by address. A key equals the allocation in whose reservation it starts.
 static int compare_allocations(const void *key, const void *member) {
@@ -68,7 +68,7 @@ hipError_t hipMalloc(void **pointer, size_t size) {
     struct allocation *allocation = rocm_double_allocate(sizeof *allocation);
     *allocation = (struct allocation){
         .start = map_pages(reserved_bytes(size), PROT_NONE),
-        .shadow = map_pages(shadow_bytes(size), PROT_READ | PROT_WRITE),
+        .shadow = map_pages(shadow_bytes(size), PROT_READ | PROT_WRITE) + SHADOW_SLACK_BYTES,
         .size = size,
         .device = current_device,
     };
@@ -92,7 +92,7 @@ hipError_t hipFree(void *pointer) {
     tdelete(allocation, &allocations, compare_allocations);
     allocated_bytes[current_device] -= allocation->size;
     munmap(allocation->start, reserved_bytes(allocation->size));
-    munmap(allocation->shadow, shadow_bytes(allocation->size));
+    munmap(allocation->shadow - SHADOW_SLACK_BYTES, shadow_bytes(allocation->size));
     free(allocation);
     return hipSuccess;
 }

@@ -38,15 +38,18 @@ static rocblas_status submit_reduction(struct call *call, void (*run)(const stru
     return hipStreamSynchronize(call->handle->stream) ? rocblas_status_internal_error : rocblas_status_success;
 }
 
+// By halves, which rounds like the tree of a GPU. The host's dot may also load past the end of a strided vector.
+static Scalar sum_of_products(bool conjugates, struct vector x, struct vector y, int start, int count) {
+    if (count == 0) return 0;
+    if (count == 1) return (conjugates ? conjugate(*element(x, start)) : *element(x, start)) * *element(y, start);
+    return sum_of_products(conjugates, x, y, start, count / 2) +
+           sum_of_products(conjugates, x, y, start + count / 2, count - count / 2);
+}
+
 static void run_dot(const struct call *call) {
     for (int member = 0; member < call->batch_count; member++) {
         struct vector x = batch_member(call->x, member), y = batch_member(call->y, member);
-        Scalar *result = (Scalar *)call->results + member;
-#if IS_COMPLEX
-        (call->conjugates ? CBLAS(dotc_sub) : CBLAS(dotu_sub))(x.length, x.data, x.inc, y.data, y.inc, result);
-#else
-        *result = CBLAS(dot)(x.length, x.data, x.inc, y.data, y.inc);
-#endif
+        ((Scalar *)call->results)[member] = sum_of_products(call->conjugates, x, y, 0, x.length);
     }
 }
 
@@ -85,7 +88,6 @@ static rocblas_status reduce(rocblas_handle handle, void (*run)(const struct cal
     return submit_reduction(&call, run, results, result_size);
 }
 
-// By halves, which rounds like the tree of a GPU.
 static Real sum_of(Real (*term)(Scalar), struct vector vector, int start, int count) {
     if (count <= 1) return count ? term(*element(vector, start)) : 0;
     return sum_of(term, vector, start, count / 2) + sum_of(term, vector, start + count / 2, count - count / 2);

@@ -20,8 +20,7 @@ static int factor_first_column(struct matrix a, int *pivots) {
     return 0;
 }
 
-// Recursive LU, which returns `info`. The host's getrf has its own rules for NaN and for tiny pivots, and OpenBLAS's
-// needs more stack than a caller's thread may have.
+// Recursive LU, which returns `info`. The host's getrf has its own rules for NaN and for tiny pivots.
 static int factor(struct matrix a, int *pivots) {
     int steps = smaller(a.rows, a.columns), half = steps / 2;
     if (steps <= 1) return steps ? factor_first_column(a, pivots) : 0;
