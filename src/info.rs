@@ -30,6 +30,9 @@ impl fmt::Display for Info {
         writeln!(f, "tileblas {}", self.version)?;
         for backend in &self.backends {
             writeln!(f, "\n{}", backend.name)?;
+            if let Some(caveat) = backend.caveat {
+                writeln!(f, "  {caveat}")?;
+            }
             if let Err(why) = &backend.devices {
                 writeln!(f, "  {why}")?;
             }

@@ -8,6 +8,8 @@ pub mod random;
 pub use info::{Info, info};
 #[cfg(feature = "cuda")]
 pub use tileblas_handles::cuda;
+#[cfg(feature = "rocm")]
+pub use tileblas_handles::rocm;
 pub use tileblas_handles::{
     Access, Buffer, Cpu, Cuda, DType, DeviceInfo, Element, Error, Exclusive, ExecutionContext, HostMut, HostRef,
     HostView, OpenCl, Ptr, PtrMut, RealScalar, Result, Rocm, Scalar, Settings, Shared, Strided, c32, c64,

@@ -7,7 +7,10 @@ use tileblas::{Choice, Routine};
 
 use crate::case::{Case, Output, probe};
 
-const TURNS: u32 = 15;
+/// The length of a turn, without its warm-up. The machine's speed drifts, so a longer run takes more turns.
+const TURN: Duration = Duration::from_millis(33);
+/// A slow call gets fewer turns, but enough for a median.
+const FEWEST_TURNS: u32 = 5;
 
 /// A core that has been idle is slow at first, which would harm whoever follows a single-threaded contender.
 const WARM_UP: Duration = Duration::from_millis(40);
@@ -110,8 +113,8 @@ pub fn compare<T: Scalar, B: Backend>(
 
     let contenders: Vec<_> = std::iter::once(None).chain((0..case.peers.len()).map(Some)).collect();
     let mut samples = vec![Vec::new(); contenders.len()];
-    // A slow call gets fewer turns, but enough for a median.
-    for _ in 0..((least.as_secs_f64() / once) as u32).clamp(5, TURNS) {
+    let turns = ((least.as_secs_f64() / once.max(TURN.as_secs_f64())) as u32).max(FEWEST_TURNS);
+    for _ in 0..turns {
         for (&peer, samples) in contenders.iter().zip(&mut samples) {
             peer.inspect(|&index| (case.peers[index].begin_turn)());
             let start = Instant::now();
@@ -121,7 +124,7 @@ pub fn compare<T: Scalar, B: Backend>(
             let start = Instant::now();
             loop {
                 samples.push(time(case, peer, calls, ctx)?.as_secs_f64() / f64::from(calls));
-                if start.elapsed() >= least / TURNS {
+                if start.elapsed() >= least / turns {
                     break;
                 }
             }

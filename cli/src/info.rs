@@ -20,6 +20,7 @@ fn backend(backend: &BackendInfo) -> Value {
     };
     json!({
         "name": backend.name,
+        "caveat": backend.caveat,
         "available": backend.devices.is_ok(),
         "missing": backend.devices.as_ref().err().map(Error::to_string),
         "devices": backend.devices.iter().flatten().map(device).collect::<Value>(),

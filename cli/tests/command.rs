@@ -13,6 +13,8 @@ fn main() {
     let mut suite = Suite::default();
     on_backend::<Cpu>(&mut suite);
     on_backend::<Cuda>(&mut suite);
+    on_backend::<Rocm>(&mut suite);
+    suite.needing("the rocm double", the_rocm_double).add("rocm::old_libraries_are_named", old_libraries_are_named);
     suite.add("auto_takes_the_gpu_if_there_is_one", auto_takes_the_gpu_if_there_is_one);
     suite.add("bad_calls_and_files_exit_with_2", bad_calls_and_files_exit_with_2);
     suite.add("rules_come_from_the_option_and_the_environment", rules_come_from_the_option_and_the_environment);
@@ -51,19 +53,24 @@ impl Folder {
         self.0.path().join(name)
     }
 
-    fn run_with_rules(&self, rules: &str, arguments: &str) -> Run {
+    fn run_with(&self, (variable, value): (&str, &str), arguments: &str) -> Run {
         // A bundle for a GPU host holds the command beside the tests.
         let beside = std::env::current_exe().unwrap().with_file_name("tileblas");
         let program = if beside.is_file() { &beside } else { Path::new(env!("CARGO_BIN_EXE_tileblas")) };
         let mut command = Command::new(program);
-        let output =
-            command.args(arguments.split(' ')).env("TILEBLAS_OPS", rules).current_dir(&self.0).output().unwrap();
+        let output = command
+            .args(arguments.split(' '))
+            .env_remove("TILEBLAS_OPS")
+            .env(variable, value)
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
     fn run(&self, arguments: &str) -> Run {
-        self.run_with_rules("", arguments)
+        self.run_with(("TILEBLAS_OPS", ""), arguments)
     }
 }
 
@@ -146,6 +153,25 @@ fn auto_takes_the_gpu_if_there_is_one() -> Result<()> {
     Ok(())
 }
 
+fn the_rocm_double() -> Result<()> {
+    let is_double = tileblas::BackendInfo::of::<Rocm>().devices?.iter().any(|device| device.name.contains("double"));
+    is_double.then_some(()).ok_or_else(|| Error::unavailable("the rocm double", "these are AMD's own libraries"))
+}
+
+/// The double poses as ROCm 5.7.
+fn old_libraries_are_named() -> Result<()> {
+    for (library, version, message) in [
+        ("HIP", "50731921", "the HIP runtime is 5.7"),
+        ("ROCBLAS", "3.1.0.b80e4220", "rocBLAS is unavailable: version 3.1.0.b80e4220 is too old"),
+        ("ROCSOLVER", "3.23.0.0", "rocSOLVER is unavailable: version 3.23.0.0 is too old"),
+    ] {
+        let variable = (&*format!("ROCM_DOUBLE_{library}_VERSION"), version);
+        let failure = Folder::with(&[]).run_with(variable, "solve --random spd --n 3 --backend rocm --json").json(1);
+        assert!(failure["error"].as_str().unwrap().contains(message), "{failure}");
+    }
+    Ok(())
+}
+
 fn bad_calls_and_files_exit_with_2() -> Result<()> {
     let array = |rest: &str| format!("%%MatrixMarket matrix array real general\n{rest}\n");
     let folder = Folder::with(&[
@@ -184,15 +210,16 @@ fn bad_calls_and_files_exit_with_2() -> Result<()> {
 fn rules_come_from_the_option_and_the_environment() -> Result<()> {
     let folder = Folder::with(&[("a.mtx", SAMPLE)]);
     let potrf_provider = |rules: &str, option: &str| {
-        let result =
-            folder.run_with_rules(rules, &format!("solve a.mtx --backend cpu --explain --json{option}")).json(0);
+        let result = folder
+            .run_with(("TILEBLAS_OPS", rules), &format!("solve a.mtx --backend cpu --explain --json{option}"))
+            .json(0);
         result["explain"].as_array().unwrap().iter().find(|choice| choice["routine"] == "potrf").unwrap()["provider"]
             .clone()
     };
     assert_eq!(potrf_provider("", ""), "native");
     assert_eq!(potrf_provider("potrf:faer", ""), "faer");
     assert_eq!(potrf_provider("potrf:faer", " --ops default:native"), "native");
-    assert!(folder.run_with_rules("potrf", "solve a.mtx").stderr.contains("TILEBLAS_OPS"));
+    assert!(folder.run_with(("TILEBLAS_OPS", "potrf"), "solve a.mtx").stderr.contains("TILEBLAS_OPS"));
     Ok(())
 }
 
@@ -201,5 +228,6 @@ fn info_lists_every_backend() -> Result<()> {
     assert_eq!(folder.run("info").stdout, tileblas::info().to_string());
     let info = folder.run("info --json").json(0);
     assert!(info["backends"][0]["available"] == true && info["backends"][3]["missing"].is_string(), "{info}");
+    assert!(folder.run("info").stdout.contains("rocm\n  this backend has not run on AMD hardware"));
     Ok(())
 }

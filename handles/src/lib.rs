@@ -8,7 +8,11 @@ mod cpu;
 pub mod cuda;
 mod device;
 mod error;
+#[cfg(any(feature = "cuda", feature = "rocm"))]
+mod gpu;
 mod memory;
+#[cfg(feature = "rocm")]
+pub mod rocm;
 mod scalar;
 mod tags;
 mod view;
@@ -17,6 +21,8 @@ pub use context::{ExecutionContext, Operand, Settings, StatusReader};
 pub use cpu::CpuQueue;
 pub use device::{Device, DeviceInfo, Job, Pitched};
 pub use error::{Error, Result};
+#[cfg(any(feature = "cuda", feature = "rocm"))]
+pub use gpu::{Library, StreamQueue};
 pub use memory::{Buffer, Element, Ptr, PtrMut};
 pub use scalar::{DType, PerScalar, RealScalar, Scalar, ScalarFamily, c32, c64};
 pub use tags::{Cpu, Cuda, OpenCl, Rocm};

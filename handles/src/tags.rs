@@ -12,7 +12,7 @@ pub struct Cpu;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cuda;
 
-/// The memory of an AMD GPU. Opening it gives [`Error::Unavailable`].
+/// The memory of an AMD GPU, with the `rocm` feature. This backend has not run on AMD hardware.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rocm;
 
@@ -70,5 +70,6 @@ macro_rules! absent_device {
 
 #[cfg(not(feature = "cuda"))]
 absent_device!(Cuda, "cuda", "tileblas was built without its `cuda` feature");
-absent_device!(Rocm, "rocm", "this version of tileblas has no ROCm backend");
+#[cfg(not(feature = "rocm"))]
+absent_device!(Rocm, "rocm", "tileblas was built without its `rocm` feature");
 absent_device!(OpenCl, "opencl", "this version of tileblas has no OpenCL backend");

@@ -7,6 +7,7 @@ use tileblas::cuda::cudarc::driver::sys;
 use tileblas::cuda::{CudaQueue, VendorStatus};
 
 use crate::prelude::*;
+use crate::sharing::a_full_device_is_an_error;
 
 pub fn register(suite: &mut Suite) {
     on_backend!(suite, Cuda: a_context_adopts_a_stream_and_memory, elements_past_32_bits, a_full_device_is_an_error, foreign_work_runs_in_order, a_huge_eigenproblem_is_right_or_refused);
@@ -49,14 +50,6 @@ fn elements_past_32_bits(ctx: &ExecutionContext<Cuda>) -> Result<()> {
         };
         assert!((logdet - (n as f64 + 1.0).ln()).abs() < 1e-6, "{uplo:?}, {nb:?}: {logdet}");
     }
-    Ok(())
-}
-
-/// A request that the device could hold, were it empty.
-fn a_full_device_is_an_error(ctx: &ExecutionContext<Cuda>) -> Result<()> {
-    let memory = tileblas::BackendInfo::of::<Cuda>().devices?[0].memory.expect("CUDA knows it") as usize;
-    assert!(matches!(tileblas::Buffer::<u8, _>::zeros(memory, 1, ctx), Err(Error::OutOfMemory { .. })));
-    assert_filled(&Matrix::identity(1, ctx)?, 1.0, ctx);
     Ok(())
 }
 

@@ -15,6 +15,7 @@ pub fn register(suite: &mut Suite) {
         branches_rejoin_after_a_panic, for_each_takes_many_items,
     );
     on_backend!(suite, Cuda: branches_may_share_a_matrix_through_a_lock, the_parent_takes_no_work_inside_a_join);
+    on_backend!(suite, Rocm: branches_may_share_a_matrix_through_a_lock, the_parent_takes_no_work_inside_a_join);
     on_backend!(suite, Lazy: branches_may_share_a_matrix_through_a_lock, the_parent_takes_no_work_inside_a_join);
     on_backend!(suite, Lazy: disjoint_branches_do_not_wait_for_each_other, the_first_branch_outranks_the_second);
     on_backend!(suite, Cpu: host_branches_run_at_the_same_time, one_thread_means_the_calling_thread);

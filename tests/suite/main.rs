@@ -7,6 +7,8 @@ macro_rules! on_every_backend {
         $suite.add_on::<Cpu>(&name, $test::<$($scalar,)? Cpu>);
         $suite.add_on::<Lazy>(&name, $test::<$($scalar,)? Lazy>);
         $suite.add_on::<Cuda>(&name, $test::<$($scalar,)? Cuda>);
+        #[cfg(feature = "rocm")]
+        $suite.add_on::<Rocm>(&name, $test::<$($scalar,)? Rocm>);
     )+};
 }
 
@@ -39,6 +41,7 @@ mod examples;
 mod files;
 mod join;
 mod matrix;
+mod rocm;
 mod routines;
 mod sharing;
 
@@ -107,6 +110,7 @@ fn main() {
     files::register(&mut suite);
     join::register(&mut suite);
     matrix::register(&mut suite);
+    rocm::register(&mut suite);
     routines::register(&mut suite);
     sharing::register(&mut suite);
     suite.run()

@@ -185,3 +185,11 @@ fn two_hundred_threads_get_the_serial_answer(ctx: &ExecutionContext<Cpu>) -> Res
     }
     Ok(())
 }
+
+/// A request that the device could hold, were it empty.
+pub fn a_full_device_is_an_error<B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let (memory, one) = (B::devices()?[0].memory.expect("a GPU knows it") as usize, Matrix::identity(1, ctx)?);
+    assert!(matches!(tileblas::Buffer::<u8, _>::zeros(memory, 1, ctx), Err(Error::OutOfMemory { .. })));
+    assert_filled(&Matrix::from_tile(&one, ctx)?, 1.0, ctx);
+    Ok(())
+}

@@ -12,7 +12,8 @@ use faer::{Accum, Conj, MatMut, MatRef};
 use num_complex::{Complex32, Complex64};
 pub use region::{Region, Target};
 pub use simd::{
-    BLOCK_HEIGHT_BYTES, LEAF_ORDER, STRIP_BYTES, WIDTH, cholesky_scratch_len, packed_triangle_len, vectorized,
+    BLOCK_HEIGHT_BYTES, GROUP, LEAF_ORDER, STRIP_BYTES, Sweep, WIDTH, cholesky_scratch_len, packed_triangle_len,
+    vectorized,
 };
 
 /// A matrix that may be read conjugated.
@@ -34,7 +35,7 @@ pub struct Kernels<T> {
     pub solve_lower: fn(l: Factor<'_, T>, unit: bool, b: MatMut<'_, T>),
     /// faer's Cholesky factorization of the lower triangle. It overwrites the upper one too, needs `n` values of
     /// aligned scratch, and fails with the position of the pivot.
-    pub faer_cholesky: fn(a: MatMut<'_, T>, threads: usize, scratch: &mut [T]) -> Result<(), usize>,
+    pub faer_cholesky: fn(a: MatMut<'_, T>, scratch: &mut [T]) -> Result<(), usize>,
     /// faer's eigenvalues and eigenvectors of a lower triangle. It returns whether it converged.
     pub eigen: fn(a: MatRef<'_, T>, values: &mut [T], Option<MatMut<'_, T>>, threads: usize, scratch: &mut [T]) -> bool,
     /// The values of scratch that it needs.
@@ -43,6 +44,8 @@ pub struct Kernels<T> {
     pub svd: fn(a: MatRef<'_, T>, values: &mut [T], [Option<MatMut<'_, T>>; 2], threads: usize, &mut [T]) -> bool,
     /// The values of scratch that it needs, given the columns of `U` and of `V`.
     pub svd_scratch_len: fn(shape: (usize, usize), columns: [Option<usize>; 2], threads: usize) -> usize,
+    /// Makes a pass over some columns, and returns the dots that were asked for.
+    pub sweep: fn(Sweep<'_, T>) -> [T; GROUP],
     /// Packs a lower triangle of at most [`LEAF_ORDER`] into [`packed_triangle_len`] values.
     pub pack_lower: fn(l: Factor<'_, T>, unit: bool, packed: &mut [T]),
     /// `b ← alpha·l⁻¹·b` for a packed `l`.
@@ -64,6 +67,7 @@ impl<T: simd::Vectorized> Kernels<T> {
         eigen_scratch_len: faer_calls::spectral::eigen_scratch_len::<T>,
         svd: faer_calls::spectral::svd,
         svd_scratch_len: faer_calls::spectral::svd_scratch_len::<T>,
+        sweep: simd::sweep,
         pack_lower: simd::pack_lower,
         solve_packed: simd::solve_packed,
         cholesky_leaf: simd::cholesky,

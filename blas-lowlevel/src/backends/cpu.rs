@@ -50,7 +50,7 @@ impl Backend for Cpu {
             // Packing pays only when each packed value is used several times.
             Gemm | Gemmt | Syrk | Herk if rows.min(cols) < 24 || call.depth < 8 => Some(&FAER),
             Gemm | Gemmt | Syrk | Herk => has_tuned_product().then_some(&NATIVE),
-            Trsm if rows * cols < 8 * call.depth => None,
+            Trsm if cols > 1 && rows * cols < 8 * call.depth => None,
             // Here ours beat OpenBLAS's, or they are the only ones.
             Trsm | Potrf | Lacpy | Laset | Lascl | Geadd | Lange | Lanhe | Lantr | CheckFinite => Some(&NATIVE),
             // OpenBLAS's is no faster, and gives up on a subnormal pivot.

@@ -3,10 +3,11 @@
 use tileblas_handles::Cuda;
 
 use crate::prelude::*;
-use crate::providers::cuda::{self, Cublas, CudaKernels, Cusolver};
+use crate::providers::cuda::{self, CudaKernels, Cusolver};
+use crate::providers::gpu::blas::Blas;
 use crate::{COMPOSED, ON_THE_HOST, Provider, RoutineSet};
 
-static CUBLAS: Provider<Cuda> = Provider::new("cublas", &[RoutineSet::of(&Cublas)], cuda::cublas_version);
+static CUBLAS: Provider<Cuda> = Provider::new("cublas", &[RoutineSet::of(&Blas)], cuda::cublas_version);
 
 static CUSOLVER: Provider<Cuda> = Provider::new("cusolver", &[RoutineSet::of(&Cusolver)], cuda::cusolver_version);
 

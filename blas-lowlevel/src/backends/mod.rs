@@ -3,8 +3,10 @@
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+#[cfg(feature = "rocm")]
+mod rocm;
 
-use tileblas_handles::{Device, DeviceInfo, OpenCl, Rocm};
+use tileblas_handles::{Device, DeviceInfo, OpenCl};
 
 use crate::Provider;
 use crate::prelude::*;
@@ -13,6 +15,9 @@ use crate::prelude::*;
 pub trait Backend: Device {
     /// The largest size or leading dimension that every provider can take. Larger ones are refused before any work.
     const MAX_DIMENSION: usize = i32::MAX as usize;
+
+    /// What users should know before they rely on it.
+    const CAVEAT: Option<&'static str> = None;
 
     /// The providers, in the order in which they are tried.
     fn providers() -> &'static [&'static Provider<Self>];
@@ -41,7 +46,12 @@ impl Backend for tileblas_handles::Cuda {
     }
 }
 
-impl Backend for Rocm {
+const ROCM_CAVEAT: &str = "this backend has not run on AMD hardware: it is tested against a double of AMD's libraries";
+
+#[cfg(not(feature = "rocm"))]
+impl Backend for tileblas_handles::Rocm {
+    const CAVEAT: Option<&'static str> = Some(ROCM_CAVEAT);
+
     fn providers() -> &'static [&'static Provider<Self>] {
         &[]
     }
@@ -59,6 +69,8 @@ impl Backend for OpenCl {
 pub struct BackendInfo {
     /// The backend's name.
     pub name: &'static str,
+    /// What users should know before they rely on it.
+    pub caveat: Option<&'static str>,
     /// Its devices, or why there are none.
     pub devices: Result<Vec<DeviceInfo>>,
     /// Its providers, in the order in which they are tried.
@@ -79,6 +91,11 @@ impl BackendInfo {
     /// Looks for the devices and the libraries of `B`. It opens no context.
     pub fn of<B: Backend>() -> Self {
         let describe = |provider: &&Provider<B>| ProviderInfo { name: provider.name, version: provider.version() };
-        Self { name: B::NAME, devices: B::devices(), providers: B::providers().iter().map(describe).collect() }
+        Self {
+            name: B::NAME,
+            caveat: B::CAVEAT,
+            devices: B::devices(),
+            providers: B::providers().iter().map(describe).collect(),
+        }
     }
 }

@@ -35,8 +35,32 @@ pub(crate) fn dispatch<T: Scalar, B: Backend>(
     ctx.defer_failure(result)
 }
 
+/// Nearly always the first choice takes the call and nobody asks for a report, so that case builds no list.
+#[inline]
 fn choose_and_run<T: Scalar, B: Backend>(
     call: &Call,
+    ctx: &ExecutionContext<B>,
+    attempt: &mut dyn FnMut(&dyn Routines<T, B>) -> Attempt,
+) -> Result<()> {
+    let built_in = || B::preferred(call).or_else(|| B::providers().first().copied());
+    let first = ctx.read_extension(|policy: Option<&Policy<B>>| match policy {
+        None => built_in(),
+        Some(policy) if policy.log.is_none() => policy.providers_for(call.routine).next().or_else(built_in),
+        Some(_) => None,
+    });
+    let Some(first) = first else { return offer_in_turn(call, None, ctx, attempt) };
+    match first.offer(attempt) {
+        Ok(()) => Ok(()),
+        Err(Refusal::Failed(error)) => Err(error),
+        Err(Refusal::Declined(why)) => offer_in_turn(call, Some((first.name, why)), ctx, attempt),
+    }
+}
+
+/// `refusal` is that of a provider that has already been asked.
+#[inline(never)]
+fn offer_in_turn<T: Scalar, B: Backend>(
+    call: &Call,
+    refusal: Option<(&'static str, &'static str)>,
     ctx: &ExecutionContext<B>,
     attempt: &mut dyn FnMut(&dyn Routines<T, B>) -> Attempt,
 ) -> Result<()> {
@@ -47,7 +71,7 @@ fn choose_and_run<T: Scalar, B: Backend>(
         policy.log.clone()
     });
     let built_in = B::preferred(call).into_iter().chain(B::providers().iter().copied());
-    let mut declined = SmallVec::<[(&'static str, &'static str); 4]>::new();
+    let mut declined = SmallVec::<[_; 4]>::from_iter(refusal);
     for (provider, reason) in candidates.into_iter().chain(built_in.map(|provider| (provider, Reason::BuiltIn))) {
         if declined.iter().any(|(name, _)| *name == provider.name) {
             continue;

@@ -3,9 +3,13 @@
 mod composed;
 #[cfg(feature = "cuda")]
 pub(crate) mod cuda;
+#[cfg(any(feature = "cuda", feature = "rocm"))]
+pub(crate) mod gpu;
 pub(crate) mod host;
 #[cfg(feature = "blas")]
 pub(crate) mod openblas;
+#[cfg(feature = "rocm")]
+pub(crate) mod rocm;
 mod routines;
 mod staged;
 
@@ -30,9 +34,11 @@ pub enum Refusal {
     Failed(Error),
 }
 
+const LACKS_ROUTINE: &str = "lacks this routine";
+
 impl Refusal {
     /// What each routine of a provider answers by default.
-    pub const LACKS_ROUTINE: Self = Self::Declined("lacks this routine");
+    pub const LACKS_ROUTINE: Self = Self::Declined(LACKS_ROUTINE);
 
     /// The refusal as a failure, for a step that comes too late to decline.
     pub fn into_error(self) -> Error {
@@ -98,15 +104,16 @@ impl<B: Backend> Provider<B> {
 
     #[inline]
     pub(crate) fn offer<T: Scalar>(&self, attempt: &mut dyn FnMut(&dyn Routines<T, B>) -> Attempt) -> Attempt {
-        let mut refusal = Refusal::LACKS_ROUTINE;
+        let mut reason = LACKS_ROUTINE;
         for layer in self.layers {
             match attempt(*T::select(&layer.0)) {
+                Ok(()) => return Ok(()),
                 // The first specific reason is the one worth telling.
-                Err(declined @ Refusal::Declined(_)) if refusal == Refusal::LACKS_ROUTINE => refusal = declined,
+                Err(Refusal::Declined(why)) if reason == LACKS_ROUTINE => reason = why,
                 Err(Refusal::Declined(_)) => {}
-                taken => return taken,
+                failed => return failed,
             }
         }
-        Err(refusal)
+        Err(Refusal::Declined(reason))
     }
 }

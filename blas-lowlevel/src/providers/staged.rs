@@ -80,9 +80,4 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for OnTheHost {
         let trip = Trip::new(ctx)?;
         trip.change(result, |result, host| views::norm(norm, structure, trip.fetch(&a)?.view(), result, host))
     }
-
-    fn check_finite(&self, routine: &'static str, part: Part, a: View<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
-        let trip = Trip::new(ctx)?;
-        Ok(views::check_finite(part, trip.fetch(&a)?.view(), &trip.host).map_err(|_| Error::NotFinite { routine })?)
-    }
 }

@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 impl Routine {
     /// Checks that the argument `name` has `shape`, and declares it as an operand.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn shaped<'a, T: Element, B: Backend, A: Access>(
         self,
         name: &'static str,
@@ -48,7 +48,7 @@ impl Routine {
     }
 
     /// Checks that the argument is a row or a column, of `len` elements if that is given, and turns it into a row.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn vector<'a, T: Element, B: Backend, A: Access>(
         self,
         name: &'static str,

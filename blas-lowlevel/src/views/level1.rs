@@ -16,6 +16,7 @@ impl<'a, T: Scalar, B: Backend> Alpha<'a, T, B> {
 }
 
 /// `y ← alpha·x + y`
+#[inline]
 pub fn axpy<T: Scalar, B: Backend>(
     alpha: Alpha<T, B>,
     x: View<T, B>,
@@ -33,6 +34,7 @@ pub fn axpy<T: Scalar, B: Backend>(
 }
 
 /// `x ← alpha·x`
+#[inline]
 pub fn scal<T: Scalar, B: Backend>(alpha: Alpha<T, B>, x: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
     let routine = Routine::Scal;
     let (mut x, operand) = routine.vector("x", x, None)?;
@@ -44,6 +46,7 @@ pub fn scal<T: Scalar, B: Backend>(alpha: Alpha<T, B>, x: ViewMut<T, B>, ctx: &E
 }
 
 /// `y ← x`
+#[inline]
 pub fn copy<T: Scalar, B: Backend>(x: View<T, B>, y: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
     let (x, from) = Routine::Copy.vector("x", x, None)?;
     let (mut y, to) = Routine::Copy.vector("y", y, Some(x.cols()))?;
@@ -51,6 +54,7 @@ pub fn copy<T: Scalar, B: Backend>(x: View<T, B>, y: ViewMut<T, B>, ctx: &Execut
 }
 
 /// `x ↔ y`
+#[inline]
 pub fn swap<T: Scalar, B: Backend>(x: ViewMut<T, B>, y: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
     let (mut x, first) = Routine::Swap.vector("x", x, None)?;
     let (mut y, second) = Routine::Swap.vector("y", y, Some(x.cols()))?;
@@ -60,6 +64,7 @@ pub fn swap<T: Scalar, B: Backend>(x: ViewMut<T, B>, y: ViewMut<T, B>, ctx: &Exe
 }
 
 /// `x ← c·x + s·y` and `y ← c·y − conj(s)·x`
+#[inline]
 pub fn rot<T: Scalar, B: Backend>(
     x: ViewMut<T, B>,
     y: ViewMut<T, B>,
@@ -75,6 +80,7 @@ pub fn rot<T: Scalar, B: Backend>(
 }
 
 /// `result ← xᵀ·y` or `result ← xᴴ·y`
+#[inline]
 pub fn dot<T: Scalar, B: Backend>(
     symmetry: Symmetry,
     x: View<T, B>,
@@ -95,6 +101,7 @@ pub fn dot<T: Scalar, B: Backend>(
 }
 
 /// `result ← ‖x‖₂`, where `result` is real or of the type of `x`.
+#[inline]
 pub fn nrm2<T: Scalar, R: Scalar<Real = T::Real>, B: Backend>(
     x: View<T, B>,
     result: ViewMut<R, B>,
@@ -108,6 +115,7 @@ pub fn nrm2<T: Scalar, R: Scalar<Real = T::Real>, B: Backend>(
 }
 
 /// `result ← Σ |re xᵢ| + |im xᵢ|`, where `result` is real or of the type of `x`.
+#[inline]
 pub fn asum<T: Scalar, R: Scalar<Real = T::Real>, B: Backend>(
     x: View<T, B>,
     result: ViewMut<R, B>,
@@ -121,6 +129,7 @@ pub fn asum<T: Scalar, R: Scalar<Real = T::Real>, B: Backend>(
 }
 
 /// The first place of the largest `|re xᵢ| + |im xᵢ|`, counted from 0, if `x` is not empty.
+#[inline]
 pub fn iamax<T: Scalar, B: Backend>(x: View<T, B>, ctx: &ExecutionContext<B>) -> Result<Option<usize>> {
     let routine = Routine::Iamax;
     let (x, operand) = routine.vector("x", x, None)?;

@@ -1,12 +1,13 @@
 //! Routines that reduce a matrix to a number, or to one for each column. They leave their results on the device.
 
-use tileblas_handles::{Element, HostMut, Operand, Pitched, PtrMut};
+use tileblas_handles::{Element, HostMut, Operand, Pitched, PtrMut, StatusReader};
 
 use super::clear;
 use crate::choice::dispatch;
 use crate::prelude::*;
 
 /// The value that `reduce` leaves in a 1 by 1 block. It waits, and returns any deferred failure.
+#[inline]
 pub fn read_back<T: Element, B: Backend>(
     ctx: &ExecutionContext<B>,
     reduce: impl FnOnce(ViewMut<T, B>) -> Result<()>,
@@ -26,6 +27,7 @@ pub fn read_back<T: Element, B: Backend>(
 type Output<'a, T, B> = (ViewMut<'a, T, B>, Operand<'a, B>);
 
 /// The real part of a 1 by 1 result, after zeroing whatever no provider will write.
+#[inline]
 pub(super) fn real_result<'a, R: Scalar, B: Backend>(
     routine: Routine,
     mut result: ViewMut<'a, R, B>,
@@ -140,41 +142,50 @@ pub(crate) fn check_finite_as<T: Scalar, B: Backend>(
     })
 }
 
-/// Fails with `Singular` at the first zero on the diagonal. A GPU sends the diagonal back as the status.
+/// Fails with `Singular` at the first zero on the diagonal.
 pub(super) fn check_diagonal<T: Scalar, B: Backend>(
     routine: Routine,
     a: View<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    fn first_zero<T: Scalar>(mut pivots: impl Iterator<Item = T>, routine: &'static str, first: usize) -> Result<()> {
+    let read: StatusReader = |status, routine, first| {
+        let mut pivots = status.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>);
         pivots
             .position(|pivot| pivot.is_zero())
             .map_or(Ok(()), |at| Err(Error::Singular { routine, position: first + at }))
+    };
+    // SAFETY: only the diagonal of `a` is read.
+    unsafe {
+        ctx.access(routine.name(), &[a.operand("a")], || inspect(a.diagonal(), routine.name(), a.origin().1, ctx, read))
     }
-    let (routine, first, diagonal, width) = (routine.name(), a.origin().1, a.diagonal(), size_of::<T>());
-    if diagonal.is_empty() {
+}
+
+/// Fails as a routine does if `read` objects to the values of a row, whose first is at position `first`. A GPU sends them
+/// back as the status, so the row must be in order in `ctx`.
+pub(crate) fn inspect<T: Scalar, B: Backend>(
+    row: View<T, B>,
+    routine: &'static str,
+    first: usize,
+    ctx: &ExecutionContext<B>,
+    read: StatusReader,
+) -> Result<()> {
+    if row.is_empty() {
         return Ok(());
     }
     if !B::QUEUED {
         // In a scope of its own, so that the copy does not stop at an earlier deferred failure.
         return ctx.defer_failure(ctx.deferred(|ctx| {
-            diagonal.col_chunks(256).enumerate().try_for_each(|(index, chunk)| {
-                let pivots = &mut [T::zero(); 256][..chunk.cols()];
-                chunk.download(HostMut::col_major(1, chunk.cols(), pivots)?, ctx)?;
-                first_zero(pivots.iter().copied(), routine, first + 256 * index)
+            row.col_chunks(256).enumerate().try_for_each(|(index, chunk)| {
+                let values = &mut [T::zero(); 256][..chunk.cols()];
+                chunk.download(HostMut::col_major(1, chunk.cols(), values)?, ctx)?;
+                read(bytemuck::cast_slice(values), routine, first + 256 * index)
             })
         }));
     }
-    let read = |status: &[u8], routine, first| {
-        first_zero::<T>(status.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned), routine, first)
-    };
-    let shape = Pitched { width, columns: diagonal.cols(), source_pitch: diagonal.ld() * width, target_pitch: width };
-    // SAFETY: the copy reads the diagonal of `a`, which is declared, into a status of that size.
-    unsafe {
-        ctx.access(routine, &[a.operand("a")], || {
-            ctx.with_status(diagonal.cols() * width, routine, first, read, |status| {
-                B::copy(ctx.queue(), a.as_ptr().address(), status.address(), shape)
-            })
-        })
-    }
+    let width = size_of::<T>();
+    let shape = Pitched { width, columns: row.cols(), source_pitch: row.ld() * width, target_pitch: width };
+    ctx.with_status(row.cols() * width, routine, first, read, |status| {
+        // SAFETY: the copy reads the row into a status of that size.
+        unsafe { B::copy(ctx.queue(), row.as_ptr().address(), status.address(), shape) }
+    })
 }

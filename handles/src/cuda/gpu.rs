@@ -118,7 +118,7 @@ pub(super) fn describe_all() -> Result<Vec<DeviceInfo>> {
 }
 
 impl Gpu {
-    pub(super) fn open(index: usize) -> Result<&'static Self> {
+    pub(super) fn shared(index: usize) -> Result<&'static Self> {
         static OPEN: Mutex<Vec<&'static Gpu>> = Mutex::new(Vec::new());
         let mut open = lock(&OPEN);
         if let Some(gpu) = open.iter().find(|gpu| gpu.index == index) {
@@ -161,7 +161,7 @@ impl Gpu {
         unsafe { sys::cuCtxSetCurrent(self.context).check("cuCtxSetCurrent") }
     }
 
-    pub(super) fn allocate_zeroed(&self, bytes: usize, stream: sys::CUstream) -> Result<sys::CUdeviceptr> {
+    pub(super) fn allocate(&self, bytes: usize, stream: sys::CUstream) -> Result<sys::CUdeviceptr> {
         let mut address = 0;
         let status = match self.pool {
             // The pool would first take all that there is.
@@ -174,17 +174,13 @@ impl Gpu {
         if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
             return Err(Error::OutOfMemory { backend: "cuda", bytes });
         }
-        status.check("cuMemAlloc")?;
-        // SAFETY: this is the new allocation, in the order of its stream.
-        unsafe { sys::cuMemsetD8Async(address, 0, bytes, stream).check("cuMemsetD8Async")? };
-        Ok(address)
+        status.check("cuMemAlloc").map(|()| address)
     }
 
     /// # Safety
     ///
-    /// The address came from `allocate_zeroed`, and no work uses it but what is queued in `after`.
-    pub(super) unsafe fn free(&self, address: sys::CUdeviceptr, after: Option<sys::CUstream>) -> Result<()> {
-        self.bind()?;
+    /// The address came from `allocate`, the GPU is bound, and no work uses it but what is queued in `after`.
+    pub(super) unsafe fn release(&self, address: sys::CUdeviceptr, after: Option<sys::CUstream>) -> Result<()> {
         // SAFETY: the caller's promise. Memory from a pool may be freed either way.
         unsafe {
             if let Some(stream) = after {

@@ -1,16 +1,51 @@
 //! cuBLAS and cuSOLVER handles, each bound to one stream for life.
 
 use std::ptr::null_mut;
+use std::sync::{Mutex, OnceLock};
 
 use cudarc::cublas::sys as blas;
 use cudarc::cusolver::sys as solver;
 use cudarc::driver::sys::CUstream;
 
+use super::CudaQueue;
 use super::library::{CUBLAS, CUSOLVER, VendorStatus};
-use crate::Result;
+use crate::memory::lock;
+use crate::{Error, Result};
+
+#[derive(Debug, Default)]
+pub struct Handles {
+    cublas: OnceLock<Cublas>,
+    cusolver: OnceLock<Cusolver>,
+    host_workspace: Mutex<Vec<u8>>,
+}
+
+impl CudaQueue {
+    /// The cuBLAS handle, made on first use.
+    #[inline]
+    pub fn cublas(&self) -> Result<blas::cublasHandle_t> {
+        Ok(self.handle(&self.handles.cublas, Cublas::new)?.0)
+    }
+
+    /// The cuSOLVER handle and the default parameters of its 64-bit interface, made on first use.
+    pub fn cusolver(&self) -> Result<(solver::cusolverDnHandle_t, solver::cusolverDnParams_t)> {
+        self.handle(&self.handles.cusolver, Cusolver::new).map(|solver| (solver.handle, solver.params))
+    }
+
+    /// Lends `body` the host workspace that some cuSOLVER routines ask for. It is kept from call to call.
+    pub fn with_host_workspace<R>(&self, bytes: usize, body: impl FnOnce(&mut [u8]) -> R) -> Result<R> {
+        let mut workspace = std::mem::take(&mut *lock(&self.handles.host_workspace));
+        if workspace.len() < bytes {
+            workspace = bytemuck::allocation::try_zeroed_vec(bytes)
+                .map_err(|()| Error::OutOfMemory { backend: "cpu", bytes })?;
+        }
+        let result = body(&mut workspace[..bytes]);
+        *lock(&self.handles.host_workspace) = workspace;
+        Ok(result)
+    }
+}
 
 #[derive(Debug)]
-pub(super) struct Cublas(pub blas::cublasHandle_t);
+struct Cublas(pub blas::cublasHandle_t);
 
 impl Cublas {
     /// # Safety
@@ -41,7 +76,7 @@ impl Drop for Cublas {
 }
 
 #[derive(Debug)]
-pub(super) struct Cusolver {
+struct Cusolver {
     pub handle: solver::cusolverDnHandle_t,
     pub params: solver::cusolverDnParams_t,
 }

@@ -91,7 +91,9 @@ static void run_gesvd(const struct call *call) {
     }
     bool holds_vectors =
         call->left_vectors == rocblas_svect_overwrite || call->right_vectors == rocblas_svect_overwrite;
-    if (is_defeated || !holds_vectors) spoil(call->a, rocblas_fill_full);
+    // The real library leaves finite reflectors here, and callers may tell those from a NaN that it has spread.
+    if (!holds_vectors) FOR_EACH_ENTRY(call->a, rocblas_fill_full, i, j) *entry(call->a, i, j) = 777;
+    if (is_defeated) spoil(call->a, rocblas_fill_full);
     spoil_reals(call->off_diagonal, value_count - 1);
 }
 

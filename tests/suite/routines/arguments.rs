@@ -5,6 +5,7 @@ use super::*;
 pub fn register(suite: &mut Suite) {
     on_backend!(suite, Lazy: huge_strides_are_refused);
     on_backend!(suite, Cuda: huge_strides_are_refused);
+    on_backend!(suite, Rocm: huge_strides_are_refused);
 }
 
 fn huge_strides_are_refused<B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {

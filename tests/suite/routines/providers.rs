@@ -7,44 +7,45 @@ use crate::prelude::*;
 const PAGE: &str = include_str!("../../../docs/routines.md");
 
 /// Backend, provider, and the routines of which it takes at least some calls.
-const TABLE: [(&str, &str, &str); 10] = [
-    ("cpu", "faer", "gemv gemm gemmt syrk herk trsm potrf heevd gesvd"),
+const TABLE: [(&str, &str, &[&str]); 14] = [
+    ("cpu", "faer", &["gemv gemm gemmt syrk herk trsm potrf heevd gesvd"]),
     (
         "cpu",
         "openblas",
-        "axpy scal copy swap dot dotc nrm2 asum iamax rot gemv ger gerc symv hemv trmv trsv gemm symm hemm syrk herk
+        &["axpy scal copy swap dot dotc nrm2 asum iamax rot gemv ger gerc symv hemv trmv trsv gemm symm hemm syrk herk
          syr2k her2k trmm trsm potrf potrs potri trtri lauum getrf getrs laswp geqrf larft larfb ungqr unmqr hegst heevd
-         gesvd lacpy laset lange lanhe lantr",
+         gesvd lacpy laset lange lanhe lantr"],
     ),
-    ("cpu", "native", "all but heevd"),
-    (
-        "cuda",
-        "cublas",
-        "axpy scal copy swap dot dotc nrm2 asum iamax rot gemv ger gerc symv hemv trmv trsv gemm symm hemm syrk herk
-         syr2k her2k trmm trsm lascl geadd scale_rows scale_cols",
-    ),
-    ("cuda", "cusolver", "potrf potrs potri trtri lauum getrf getrs laswp geqrf ungqr unmqr heevd gesvd"),
-    ("cuda", "native", "all but swap dot dotc nrm2 asum iamax rot gemm syrk herk getrf heevd"),
-    ("cuda", "host", STAGED),
+    ("cpu", "native", &["all but heevd"]),
+    ("cuda", "cublas", &[GPU_BLAS]),
+    ("cuda", "cusolver", &[GPU_LAPACK]),
+    ("cuda", "native", &[ALL_BUT_THE_CORE]),
+    ("cuda", "host", &[STAGED]),
+    ("rocm", "rocblas", &[GPU_BLAS, "column_dots column_norms"]),
+    ("rocm", "rocsolver", &[GPU_LAPACK]),
+    ("rocm", "native", &[ALL_BUT_THE_CORE, NEEDS_KERNELS]),
+    ("rocm", "host", &[STAGED]),
     (
         "lazy",
         "simulated",
-        "copy swap dot dotc nrm2 asum iamax rot gemm syrk herk trsm potrf getrf geqrf heevd gesvd lascl geadd scale_rows
-         scale_cols",
+        &["copy swap dot dotc nrm2 asum iamax rot gemm syrk herk trsm potrf getrf geqrf heevd gesvd lascl geadd scale_rows
+         scale_cols"],
     ),
-    (
-        "lazy",
-        "native",
-        "all but swap dot dotc nrm2 asum iamax rot gemm syrk herk getrf laswp heevd convert divide scale_rows scale_cols
-         lange lanhe lantr check_finite",
-    ),
-    ("lazy", "host", STAGED),
+    ("lazy", "native", &[ALL_BUT_THE_CORE, NEEDS_KERNELS, "lange lanhe lantr"]),
+    ("lazy", "host", &[STAGED]),
 ];
 
-const STAGED: &str = "laswp convert multiply divide lange lanhe lantr check_finite";
+const GPU_BLAS: &str =
+    "axpy scal copy swap dot dotc nrm2 asum iamax rot gemv ger gerc symv hemv trmv trsv gemm symm hemm
+    syrk herk syr2k her2k trmm trsm lascl geadd scale_rows scale_cols";
+const GPU_LAPACK: &str = "potrf potrs potri trtri lauum getrf getrs laswp geqrf ungqr unmqr heevd gesvd";
+const ALL_BUT_THE_CORE: &str = "all but swap dot dotc nrm2 asum iamax rot gemm syrk herk getrf heevd";
+const NEEDS_KERNELS: &str = "laswp convert divide scale_rows scale_cols";
+const STAGED: &str = "laswp convert multiply divide lange lanhe lantr";
 
-fn lists(routines: &str, routine: Routine) -> bool {
-    routines.split_whitespace().any(|name| name == routine.name()) != routines.starts_with("all but")
+fn lists(routines: &[&str], routine: Routine) -> bool {
+    let mut names = routines.iter().flat_map(|names| names.split_whitespace());
+    names.any(|name| name == routine.name()) != routines[0].starts_with("all but")
 }
 
 /// Runs `cases` under a rule for each provider that has the routine, and asserts that it ran and that those which lack

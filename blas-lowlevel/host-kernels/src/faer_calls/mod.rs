@@ -52,8 +52,8 @@ fn stack<T: Vectorized>(scratch: &mut [T]) -> &mut MemStack {
     MemStack::new(unsafe { std::slice::from_raw_parts_mut(scratch.as_mut_ptr().cast(), size_of_val(scratch)) })
 }
 
-pub fn cholesky<T: Vectorized>(a: MatMut<'_, T>, threads: usize, scratch: &mut [T]) -> Result<(), usize> {
-    cholesky_in_place(a, Default::default(), parallelism(threads), stack(scratch), Default::default())
+pub fn cholesky<T: Vectorized>(a: MatMut<'_, T>, scratch: &mut [T]) -> Result<(), usize> {
+    cholesky_in_place(a, Default::default(), Par::Seq, stack(scratch), Default::default())
         .map(drop)
         .map_err(|LltError::NonPositivePivot { index }| index)
 }

@@ -9,11 +9,13 @@ mod product;
 mod scalars;
 mod solve;
 mod strip;
+mod sweep;
 
 pub use cholesky::{cholesky, cholesky_scratch_len};
 pub use product::{BLOCK_HEIGHT_BYTES, STRIP_BYTES, pack_right, product, product_scratch_len};
 pub use scalars::Vectorized;
 pub use solve::{pack_lower, packed_triangle_len, solve_packed};
+pub use sweep::{GROUP, Sweep, sweep};
 
 /// The largest triangle that the leaves take. A strip of this width stays in the first-level cache.
 pub const LEAF_ORDER: usize = 192;

@@ -19,6 +19,13 @@ pub trait Vectorized: ComplexField + Pod + NumAssign + std::ops::Neg<Output = Se
     /// `a·b + c`
     fn times_plus<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>, c: Self::Vector<S>) -> Self::Vector<S>;
 
+    /// `conj(a)·b + c`
+    fn conjugate_times_plus<S: Simd>(
+        simd: S,
+        a: Self::Vector<S>,
+        b: Self::Vector<S>,
+        c: Self::Vector<S>,
+    ) -> Self::Vector<S>;
     fn conjugate(self) -> Self;
     /// The square root of the real part and its reciprocal, if that part is positive and finite.
     fn pivot_root(self) -> Option<(Self, Self)>;
@@ -38,7 +45,7 @@ pub trait Vectorized: ComplexField + Pod + NumAssign + std::ops::Neg<Output = Se
 }
 
 macro_rules! vectorized {
-    ($scalar:ty, $part:ty, $vector:ident, $splat:ident, $add:ident, $mul:ident, $mul_add:ident) => {
+    ($scalar:ty, $part:ty, $vector:ident, $splat:ident, $add:ident, $mul:ident, $mul_add:ident, $conj_mul_add:ident) => {
         impl Vectorized for $scalar {
             type Part = $part;
             type Vector<S: Simd> = S::$vector;
@@ -60,6 +67,10 @@ macro_rules! vectorized {
                 simd.$mul_add(a, b, c)
             }
             #[inline(always)]
+            fn conjugate_times_plus<S: Simd>(simd: S, a: S::$vector, b: S::$vector, c: S::$vector) -> S::$vector {
+                simd.$conj_mul_add(a, b, c)
+            }
+            #[inline(always)]
             fn conjugate(self) -> Self {
                 ComplexFloat::conj(self)
             }
@@ -72,7 +83,7 @@ macro_rules! vectorized {
     };
 }
 
-vectorized!(f32, f32, f32s, splat_f32s, add_f32s, mul_f32s, mul_add_e_f32s);
-vectorized!(f64, f64, f64s, splat_f64s, add_f64s, mul_f64s, mul_add_e_f64s);
-vectorized!(Complex32, f32, c32s, splat_c32s, add_c32s, mul_e_c32s, mul_add_e_c32s);
-vectorized!(Complex64, f64, c64s, splat_c64s, add_c64s, mul_e_c64s, mul_add_e_c64s);
+vectorized!(f32, f32, f32s, splat_f32s, add_f32s, mul_f32s, mul_add_e_f32s, mul_add_e_f32s);
+vectorized!(f64, f64, f64s, splat_f64s, add_f64s, mul_f64s, mul_add_e_f64s, mul_add_e_f64s);
+vectorized!(Complex32, f32, c32s, splat_c32s, add_c32s, mul_e_c32s, mul_add_e_c32s, conj_mul_add_e_c32s);
+vectorized!(Complex64, f64, c64s, splat_c64s, add_c64s, mul_e_c64s, mul_add_e_c64s, conj_mul_add_e_c64s);

@@ -3,15 +3,19 @@
 mod cholesky;
 mod elementwise;
 mod householder;
+mod range;
 mod symmetric;
 mod triangular;
 mod vectors;
 
-pub(crate) use cholesky::on_lower_copy;
+pub(crate) use cholesky::{factor_in_halves, on_lower_copy};
+pub(crate) use range::normalize;
 #[cfg(feature = "cuda")]
 pub(crate) use triangular::solve_in_halves;
 use vectors::alike;
-pub(crate) use vectors::{changing_column, reading_column};
+pub(crate) use vectors::{changing_column, reading_column, with_constant};
+#[cfg(feature = "rocm")]
+pub(crate) use {range::is_moderate, range::power_near, triangular::explicit};
 
 use super::require;
 use crate::prelude::*;
@@ -43,6 +47,20 @@ pub(crate) fn on_pool_if_large<B: Backend>(
     body: impl FnOnce(&ExecutionContext<B>) -> Result<()> + Send,
 ) -> Result<()> {
     if order.saturating_mul(order).saturating_mul(count) < 1 << 23 { body(ctx) } else { ctx.on_pool(body) }
+}
+
+/// Lends `call` a copy of a part of an operand that a library would write where it may not.
+#[cfg(any(feature = "blas", feature = "cuda", feature = "rocm"))]
+pub(crate) fn with_copy<T: Scalar, B: Backend>(
+    part: Part,
+    a: View<T, B>,
+    ctx: &ExecutionContext<B>,
+    call: impl FnOnce(ViewMut<T, B>) -> Attempt,
+) -> Attempt {
+    ctx.workspace(a.rows(), a.cols(), |mut copy| {
+        views::lacpy(part, a, copy.reborrow(), ctx)?;
+        Ok(call(copy))
+    })?
 }
 
 // SAFETY: everything here is safe code over the views that it is given.
@@ -377,7 +395,7 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for Composed {
 
     fn shift_diagonal(&self, alpha: T, a: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
         let diagonal = a.diagonal();
-        Ok(vectors::with_constant(alpha, diagonal.cols(), ctx, |shift| {
+        Ok(with_constant(alpha, diagonal.cols(), ctx, |shift| {
             views::axpy(Alpha::Host(T::one()), shift, diagonal, ctx)
         })?)
     }
@@ -421,5 +439,9 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for Composed {
         Ok(a.col_chunks(1)
             .zip(results.col_chunks(1))
             .try_for_each(|(column, result)| views::nrm2(column, result, ctx))?)
+    }
+
+    fn check_finite(&self, routine: &'static str, part: Part, a: View<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
+        Ok(ctx.as_one_routine(|ctx| range::check_finite(routine, part, a, ctx))?)
     }
 }

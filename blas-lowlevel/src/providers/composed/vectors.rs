@@ -4,6 +4,7 @@ use crate::prelude::*;
 use crate::views;
 
 /// Lends `body` the vector `x`, which is a row, as a column. That takes a copy unless its elements are contiguous.
+#[inline]
 pub fn reading_column<T: Scalar, B: Backend>(
     x: View<T, B>,
     ctx: &ExecutionContext<B>,
@@ -19,6 +20,7 @@ pub fn reading_column<T: Scalar, B: Backend>(
 }
 
 /// The same for a vector that `body` changes.
+#[inline]
 pub fn changing_column<T: Scalar, B: Backend>(
     x: ViewMut<T, B>,
     ctx: &ExecutionContext<B>,

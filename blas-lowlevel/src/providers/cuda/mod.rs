@@ -1,13 +1,12 @@
 //! The providers for NVIDIA GPUs.
 
-mod binding;
 mod compile;
-mod cublas;
 mod cusolver;
 mod launch;
 mod native;
 mod reductions;
+mod vendor;
 
-pub(crate) use cublas::{Cublas, version as cublas_version};
-pub(crate) use cusolver::{Cusolver, version as cusolver_version};
+pub(crate) use cusolver::Cusolver;
 pub(crate) use native::{CudaKernels, LARGEST_COPY, version as native_version};
+pub(crate) use vendor::{cublas_version, cusolver_version};

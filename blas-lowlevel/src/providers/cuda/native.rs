@@ -6,13 +6,13 @@ use tileblas_handles::cuda::VendorStatus;
 use tileblas_handles::cuda::cudarc::driver::sys::cuMemsetD8Async;
 use tileblas_handles::{Cuda, StatusReader};
 
-use super::binding::{int, raw};
 use super::compile::nvrtc_version;
 use super::launch::Argument;
 use super::reductions::{self, Fold};
 use crate::operands::with_any_view;
 use crate::prelude::*;
 use crate::providers::composed::{on_lower_copy, solve_in_halves};
+use crate::providers::gpu::binding::{int, raw};
 use crate::providers::require;
 use crate::views;
 

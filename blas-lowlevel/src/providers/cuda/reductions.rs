@@ -4,9 +4,9 @@ use std::ffi::c_int;
 
 use tileblas_handles::Cuda;
 
-use super::binding::{int, raw};
 use super::native::kernels;
 use crate::prelude::*;
+use crate::providers::gpu::binding::{int, raw};
 
 const THREADS: usize = 256;
 

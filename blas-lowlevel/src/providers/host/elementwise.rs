@@ -60,8 +60,9 @@ pub fn all_columns<T: Scalar>(
     ctx: &ExecutionContext<Cpu>,
     test: impl Fn(&[T]) -> bool + Sync,
 ) -> bool {
-    let (team, all) =
-        (Team::new::<T::Real>((a.rows() * a.cols()).saturating_mul(WORK_PER_ELEMENT), ctx), AtomicBool::new(true));
+    // A scan often follows a library's call, whose threads still hold the cores. So it wakes ours only for much work.
+    let weight = if ctx.queue().is_on_pool() { WORK_PER_ELEMENT } else { 2 };
+    let (team, all) = (Team::new::<T::Real>((a.rows() * a.cols()).saturating_mul(weight), ctx), AtomicBool::new(true));
     team.share(ctx, a.with_origin((0, 0)).col_chunks(team.piece_len(a.cols(), 4, 1)), |panel| {
         let share = |j| &panel.into_col_slice(j)[part.rows_in_column(panel.origin().1 + j, a.rows())];
         all.fetch_and((0..panel.cols()).map(share).all(&test), Ordering::Relaxed);

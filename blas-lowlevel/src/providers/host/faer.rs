@@ -9,9 +9,13 @@ use super::matrices::{by_right_hand_sides, kernels, left_lower_triangle, matrix_
 use super::product::Product;
 use super::spectral;
 use crate::prelude::*;
+use crate::providers::composed::{factor_in_halves, on_lower_copy};
 use crate::views;
 
 pub(crate) struct Faer;
+
+/// The order of the largest block that is factored on a copy.
+const LARGEST_COPY: usize = 144;
 
 // SAFETY: faer is given the views and workspace, and has finished with them on return.
 unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
@@ -110,19 +114,18 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
         Ok(spectral::svd(a, values, u, vh, ctx)?)
     }
 
-    /// faer overwrites entries of the other triangle, so it works on a copy.
+    /// faer overwrites entries of the other triangle, so it works on copies of diagonal blocks.
     fn potrf(&self, uplo: Uplo, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
         let (n, first) = (a.rows(), a.origin().1);
-        Ok(crate::providers::composed::on_lower_copy(uplo, a, ctx, |mut copy| {
+        if n > LARGEST_COPY {
+            return Ok(factor_in_halves(uplo, a, (n / 2).next_multiple_of(48), ctx)?);
+        }
+        Ok(on_lower_copy(uplo, a, ctx, |mut copy| {
             // The other triangle may hold subnormal numbers from an earlier call, which are slow to compute with.
             views::laset(Part::Upper, T::zero(), T::zero(), copy.reborrow().slice(.., 1..), ctx)?;
             views::make_diagonal_real(copy.reborrow(), ctx)?;
             let factored = with_scratch(n + 64, ctx, |scratch| {
-                let mut factored = Ok(());
-                spectral::team::<T>((n, n), ctx).lend_to_faer(ctx, |threads| {
-                    factored = (kernels().faer_cholesky)(matrix_mut(copy.reborrow()), threads, scratch);
-                });
-                Ok(factored)
+                Ok((kernels().faer_cholesky)(matrix_mut(copy.reborrow()), scratch))
             })?;
             views::make_diagonal_real(copy.reborrow(), ctx)?;
             let checked = factored.err().unwrap_or(n);

@@ -25,6 +25,13 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         Ok(())
     }
 
+    fn scal(&self, alpha: Alpha<T, Cpu>, x: ViewMut<T, Cpu>, _: &ExecutionContext<Cpu>) -> Attempt {
+        require(x.ld() == 1, "leaves a spread vector to `lascl`")?;
+        let alpha = alpha.value();
+        vectors::map(x.into_column_if_contiguous().into_col_slice(0), move |value| scaled(alpha, value));
+        Ok(())
+    }
+
     fn copy(&self, x: View<T, Cpu>, y: ViewMut<T, Cpu>, _: &ExecutionContext<Cpu>) -> Attempt {
         zip_vectors(x, y, |from, to| *to = from);
         Ok(())
@@ -164,10 +171,15 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         diag: Diag,
         alpha: T,
         a: View<T, Cpu>,
-        b: ViewMut<T, Cpu>,
+        mut b: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
         let n = a.rows();
+        if side == Side::Left && b.cols() == 1 {
+            views::lascl(Part::Full, alpha, b.reborrow(), ctx)?;
+            level2::apply_triangle(Pointwise::Divide, uplo, op, diag, a, b.into_col_slice(0));
+            return Ok(());
+        }
         require(n <= LEAF_ORDER, TOO_LARGE)?;
         Ok(with_scratch(packed_triangle_len(n), ctx, |packed| {
             (kernels().pack_lower)(left_lower_triangle(side, uplo, op, a), diag == Diag::Unit, packed);

@@ -1,34 +1,20 @@
-//! faer's eigenvalue and singular value decompositions, under our conventions.
+//! faer's eigenvalue and singular value decompositions, under our conventions. faer does not scale its input.
 
 use tileblas_handles::Cpu;
 
 use super::matrices::{as_lower, kernels, matrix, matrix_mut, with_scratch};
-use super::norms;
 use super::parallel::Team;
 use crate::prelude::*;
+use crate::providers::composed::normalize;
 use crate::views;
 
 /// Below this order, faer's own forks cost more than they gain.
 const LEAST_PARALLEL_ORDER: usize = 256;
 
 /// The team for a decomposition that faer spreads by itself.
-pub fn team<'a, T: Scalar>((m, n): (usize, usize), ctx: &'a ExecutionContext<Cpu>) -> Team<'a> {
+fn team<'a, T: Scalar>((m, n): (usize, usize), ctx: &'a ExecutionContext<Cpu>) -> Team<'a> {
     let work = (m * n).saturating_mul(m.min(n));
     Team::new::<T::Real>(if work < LEAST_PARALLEL_ORDER.pow(3) { 0 } else { work }, ctx)
-}
-
-/// Scales `a` by a power of two so that its largest entry is near 1, which faer does not do. Returns the way back.
-fn normalize<T: Scalar>(
-    structure: Structure,
-    part: Part,
-    a: ViewMut<T, Cpu>,
-    ctx: &ExecutionContext<Cpu>,
-) -> Result<T::Real> {
-    let largest = norms::norm(Norm::Max, structure, a.as_view(), ctx)?.to_f64();
-    let limit = -T::Real::MIN_POSITIVE.to_f64().log2();
-    let exponent = if largest == 0.0 { 0.0 } else { largest.log2().round().clamp(-limit, limit) };
-    views::lascl(part, T::from_f64((-exponent).exp2()), a, ctx)?;
-    Ok(T::Real::from_f64(exponent.exp2()))
 }
 
 /// Runs `decompose` on the team with room for faer's values, which are of type `T`, and stores them.
@@ -59,7 +45,7 @@ pub fn eigen<T: Scalar>(
     values: ViewMut<T::Real, Cpu>,
     ctx: &ExecutionContext<Cpu>,
 ) -> Result<()> {
-    let scale = normalize(Structure::Hermitian(uplo), uplo.into(), a.reborrow(), ctx)?;
+    let scale = normalize(Structure::Hermitian(uplo), a.reborrow(), |_| false, ctx)?;
     let (n, has_vectors, team) = (a.rows(), job == Eigen::Vectors, team::<T>(a.shape(), ctx));
     let scratch_len = (kernels::<T>().eigen_scratch_len)(n, has_vectors, team.workers());
     ctx.workspace(n, if has_vectors { n } else { 0 }, |mut vectors| {
@@ -83,7 +69,7 @@ pub fn svd<T: Scalar>(
     vh: Option<ViewMut<T, Cpu>>,
     ctx: &ExecutionContext<Cpu>,
 ) -> Result<()> {
-    let scale = normalize(Structure::General, Part::Full, a.reborrow(), ctx)?;
+    let scale = normalize(Structure::General, a.reborrow(), |_| false, ctx)?;
     let (columns, team) = ([u.as_ref().map(ViewMut::cols), vh.as_ref().map(ViewMut::rows)], team::<T>(a.shape(), ctx));
     let scratch_len = (kernels::<T>().svd_scratch_len)(a.shape(), columns, team.workers());
     ctx.workspace(a.cols(), columns[1].unwrap_or(0), |mut v| {

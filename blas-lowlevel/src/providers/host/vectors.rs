@@ -7,6 +7,17 @@ use crate::prelude::*;
 
 const LANES: usize = 16;
 
+/// Combines a power of two of lanes as a tree, whose levels are vector operations too.
+#[inline(always)]
+fn across_lanes<S: Copy, const N: usize>(mut lanes: [S; N], combine: impl Fn(S, S) -> S) -> S {
+    for level in 1..=N.ilog2() {
+        for lane in 0..N >> level {
+            lanes[lane] = combine(lanes[lane], lanes[lane + (N >> level)]);
+        }
+    }
+    lanes[0]
+}
+
 /// `Σ term(xᵢ, yᵢ)`
 #[inline(always)]
 fn sum<T: Copy, S: Scalar>(x: &[T], y: &[T], term: impl Fn(T, T) -> S) -> S {
@@ -20,7 +31,7 @@ fn sum<T: Copy, S: Scalar>(x: &[T], y: &[T], term: impl Fn(T, T) -> S) -> S {
                     sums[lane] += term(x[lane], y[lane]);
                 }
             }
-            x_rest.iter().zip(y_rest).map(|(&x, &y)| term(x, y)).chain(sums).sum()
+            x_rest.iter().zip(y_rest).fold(across_lanes(sums, |a, b| a + b), |sum, (&x, &y)| sum + term(x, y))
         },
     )
 }
@@ -59,6 +70,15 @@ pub fn larger<R: RealScalar>(a: R, b: R) -> R {
 
 #[inline(always)]
 pub fn largest<T: Scalar>(x: &[T], size: impl Fn(T) -> T::Real) -> T::Real {
+    largest_by(x, size, larger)
+}
+
+#[inline(always)]
+fn largest_by<T: Scalar>(
+    x: &[T],
+    size: impl Fn(T) -> T::Real,
+    larger: impl Fn(T::Real, T::Real) -> T::Real + Copy,
+) -> T::Real {
     let (chunks, rest) = x.as_chunks::<LANES>();
     vectorized(
         #[inline(always)]
@@ -69,7 +89,7 @@ pub fn largest<T: Scalar>(x: &[T], size: impl Fn(T) -> T::Real) -> T::Real {
                     most[lane] = larger(most[lane], size(chunk[lane]));
                 }
             }
-            rest.iter().map(|&value| size(value)).chain(most).fold(T::Real::zero(), larger)
+            rest.iter().map(|&value| size(value)).fold(across_lanes(most, larger), larger)
         },
     )
 }
@@ -79,7 +99,7 @@ pub fn place_of_largest<T: Scalar>(x: &[T]) -> usize {
     let size = |value: T| if T::IS_COMPLEX { value.re().abs() + value.im().abs() } else { value.abs() };
     // The largest of each run is found with vectors, and only the winning run is searched.
     const RUN: usize = 8 * LANES;
-    let runs = x.chunks(RUN).map(|run| largest(run, size)).enumerate();
+    let runs = x.chunks(RUN).map(|run| largest_by(run, size, |a, b| if b > a { b } else { a })).enumerate();
     let (run, most) = runs.fold((0, T::Real::zero()), |best, run| if run.1 > best.1 { run } else { best });
     run * RUN + x[run * RUN..].iter().take(RUN).position(|&value| size(value) == most).unwrap_or(0)
 }

@@ -8,7 +8,7 @@ use tileblas_handles::{Cpu, DType};
 use super::fortran::{Flag, Pointer, by_scalar, info, int, raw, run, with_array, with_work};
 use super::threads;
 use crate::prelude::*;
-use crate::views;
+use crate::providers::composed::with_copy;
 
 pub(crate) struct Lapack;
 
@@ -23,10 +23,7 @@ fn with_private_copy<T: Scalar>(
     ctx: &ExecutionContext<Cpu>,
     call: impl FnOnce(*mut T, c_int) -> Attempt,
 ) -> Attempt {
-    ctx.workspace(a.rows(), a.cols(), |mut copy| {
-        views::lacpy(part, a, copy.reborrow(), ctx)?;
-        Ok(raw(&copy).and_then(|(_, _, first, ld)| call(first, ld)))
-    })?
+    with_copy(part, a, ctx, |copy| raw(&copy).and_then(|(_, _, first, ld)| call(first, ld)))
 }
 
 // SAFETY: the library is given the views, with their own shapes, and the workspace that it asks for. It has finished
@@ -131,7 +128,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
                     &m, &n, a, &lda, pivots, info
                 ))
             });
-        });
+        })?;
         pivots.iter_mut().for_each(|pivot| *pivot = (*pivot).clamp(1, m));
         // OpenBLAS skips the step of a subnormal pivot without a word, which leaves no factor.
         let sizes = (0..pivots.len()).map(|i| a[(i, i)].abs());

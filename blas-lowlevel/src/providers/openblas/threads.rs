@@ -7,6 +7,7 @@
 use std::ffi::c_int;
 use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 
+use corosensei::stack::DefaultStack;
 use tileblas_handles::Cpu;
 
 use crate::prelude::*;
@@ -94,7 +95,19 @@ pub fn with_threads<R>(threads: usize, call: impl FnOnce() -> R) -> R {
 
 /// The same for OpenBLAS's threaded LU, which takes half a megabyte of stack at each level of its recursion: more than
 /// a Rust thread has.
-pub fn with_threads_and_stack(threads: usize, call: impl FnOnce()) {
-    const STACK: usize = 32 << 20;
-    with_threads(threads, || if threads == 1 { call() } else { stacker::grow(STACK, call) })
+pub fn with_threads_and_stack(threads: usize, call: impl FnOnce()) -> Result<()> {
+    const BYTES: usize = 32 << 20;
+    /// Kept, since a fresh one costs a small factorization several percent in page faults. Such calls run one at a time.
+    static STACK: Mutex<Option<DefaultStack>> = Mutex::new(None);
+    if threads == 1 {
+        with_threads(1, call);
+        return Ok(());
+    }
+    let kept = &mut *STACK.lock().unwrap_or_else(PoisonError::into_inner);
+    let stack = match kept {
+        Some(stack) => stack,
+        None => kept.insert(DefaultStack::new(BYTES).map_err(|_| Error::OutOfMemory { backend: "cpu", bytes: BYTES })?),
+    };
+    with_threads(threads, || corosensei::on_stack(stack, call));
+    Ok(())
 }

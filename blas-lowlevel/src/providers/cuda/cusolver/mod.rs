@@ -6,30 +6,19 @@ mod workspace;
 use std::ffi::c_int;
 
 use tileblas_handles::cuda::CUSOLVER;
-use tileblas_handles::cuda::cudarc::cusolver::sys::{
-    cusolverDnParams_t, cusolverGetProperty, libraryPropertyType_t as Property,
-};
-use tileblas_handles::{Access, Cuda, Device, Element, HostRef, Pitched, PtrMut, StatusReader, Strided};
-use workspace::{Sizes, require_32_bits, with_array, with_classic};
+use tileblas_handles::cuda::cudarc::cusolver::sys::cusolverDnParams_t;
+use tileblas_handles::{Access, Cuda, Element, Strided};
+use workspace::{Sizes, with_classic};
 
-use super::binding::{self, Flag, int, raw};
 use super::native::kernels;
 use crate::prelude::*;
+use crate::providers::composed::with_copy;
+use crate::providers::gpu::binding::{int, raw, require_32_bits, with_array};
+use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky, iterate};
 use crate::providers::require;
 use crate::views;
 
 pub(crate) struct Cusolver;
-
-pub(crate) fn version() -> Result<String> {
-    // SAFETY: this is cuSOLVER's function.
-    unsafe {
-        binding::version(
-            &CUSOLVER,
-            cusolverGetProperty,
-            [Property::MAJOR_VERSION, Property::MINOR_VERSION, Property::PATCH_LEVEL],
-        )
-    }
-}
 
 fn params(ctx: &ExecutionContext<Cuda>) -> Attempt<cusolverDnParams_t> {
     require(CUSOLVER.load().is_ok(), "is not installed")?;
@@ -46,55 +35,16 @@ fn data_type<T: Scalar>() -> c_int {
     [0, 1, 4, 5][T::DTYPE as usize]
 }
 
-/// A status starts with cuSOLVER's `info`, padded to this many bytes.
-const INFO_BYTES: usize = 16;
-
-fn read_info(status: &[u8], routine: &'static str) -> Result<usize> {
-    let info: c_int = bytemuck::pod_read_unaligned(&status[..size_of::<c_int>()]);
-    usize::try_from(info).map_err(|_| Error::Device { call: routine, status: format!("cuSOLVER's info is {info}") })
-}
-
-/// Reads `info` and, after it, as much of the factor's diagonal as was copied there.
-fn read_potrf_status<T: Scalar>(status: &[u8], routine: &'static str, first: usize) -> Result<()> {
-    let mut pivots = status[INFO_BYTES..].chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>);
-    let not_finite = pivots.position(|pivot| !pivot.is_finite());
-    let position = read_info(status, routine)?.checked_sub(1).into_iter().chain(not_finite).min();
-    position.map_or(Ok(()), |position| Err(Error::NotPositiveDefinite { routine, position: first + position }))
-}
-
-/// Runs an iteration whose `info` is positive if it gives up.
-fn iterate(routine: Routine, ctx: &ExecutionContext<Cuda>, call: impl FnOnce(*mut c_int) -> Attempt) -> Attempt {
-    let read: StatusReader = |status, routine, _| {
-        if read_info(status, routine)? == 0 { Ok(()) } else { Err(Error::NoConvergence { routine }) }
-    };
-    Ok(ctx.with_status(INFO_BYTES, routine.name(), 0, read, |status| {
-        call(status.cast().raw()).map_err(Refusal::into_error)
-    })?)
-}
-
 /// Turns cuSOLVER's 64-bit pivots into ours, in range whatever the matrix held.
 fn narrow_pivots<T: Scalar>(
     found: View<i64, Cuda>,
     pivots: PivotsMut<Cuda>,
     ctx: &ExecutionContext<Cuda>,
 ) -> Result<()> {
-    let (steps, rows) = (int(found.rows()), int(pivots.rows()));
-    // SAFETY: both ways below clamp what they write.
-    let mut indices = unsafe { pivots.into_raw() };
-    if let Ok(kernel) = kernels::NARROW_PIVOTS.load::<T>(ctx) {
-        // SAFETY: these are the kernel's parameters, and both arrays have `steps` entries.
-        return unsafe {
-            kernel.launch(
-                [found.rows().div_ceil(256), 1],
-                [256, 1],
-                &[&steps, &rows, &raw(&found).0, &raw(&indices).0],
-                ctx,
-            )
-        };
-    }
-    let found = ctx.deferred(|ctx| found.to_col_major(ctx))?;
-    let narrowed: Vec<i32> = found.into_iter().map(|index| index.clamp(1, rows.into()) as i32).collect();
-    indices.upload(HostRef::col_major(narrowed.len(), 1, &narrowed)?, ctx)
+    let Ok(kernel) = kernels::NARROW_PIVOTS.load::<T>(ctx) else { return adopt_pivots(found, pivots, ctx) };
+    let (grid, steps, rows) = ([found.rows().div_ceil(256), 1], int(found.rows()), int(pivots.rows()));
+    // SAFETY: these are the kernel's parameters, both arrays have `steps` entries, and it clamps what it writes.
+    unsafe { kernel.launch(grid, [256, 1], &[&steps, &rows, &raw(&found).0, &raw(&pivots.into_raw()).0], ctx) }
 }
 
 #[allow(clippy::undocumented_unsafe_blocks, reason = "as for the routines below")]
@@ -105,7 +55,7 @@ fn decompose<T: Scalar>(
     values: ViewMut<T::Real, Cuda>,
     ctx: &ExecutionContext<Cuda>,
 ) -> Attempt {
-    let (params, job, uplo) = (params(ctx)?, c_int::from(job == Eigen::Vectors), uplo.code());
+    let (params, job) = (params(ctx)?, c_int::from(job == Eigen::Vectors));
     let (kind, real, (n, _, a, lda), w) = (data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
     let sizes = Sizes::query(|device, host| unsafe {
         sys::heevd_size(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, device, host)
@@ -122,49 +72,29 @@ fn decompose<T: Scalar>(
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for each call")]
 unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
     fn potrf(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
-        let (params, uplo, kind, (n, _, first, lda)) = (params(ctx)?, uplo.code(), data_type::<T>(), wide(&a));
+        let (params, kind, (n, _, first, lda)) = (params(ctx)?, data_type::<T>(), wide(&a));
         let sizes = Sizes::query(|device, host| unsafe {
             sys::potrf_size(ctx, params, uplo, n, kind, first, lda, kind, device, host)
         })?;
 
-        // cuSOLVER lets an infinite pivot pass. A kernel folds that into `info`; without one the diagonal comes back.
         let check = kernels::CHECK_PIVOTS.load::<T>(ctx).ok();
-        let status_bytes = INFO_BYTES + if check.is_some() { 0 } else { a.rows() * size_of::<T>() };
-        Ok(ctx.with_status(
-            status_bytes,
-            "potrf",
-            a.origin().1,
-            read_potrf_status::<T>,
-            |status: PtrMut<u8, Cuda>| {
-                let info = status.cast::<c_int>().raw();
-                sizes
-                    .lend(ctx, |work| unsafe {
-                        sys::potrf(ctx, params, uplo, n, kind, first, lda, kind, work.0, work.1, work.2, work.3, info)
-                    })
-                    .map_err(Refusal::into_error)?;
-                if let Some(check) = check {
-                    return unsafe {
-                        check.launch([1, 1], [1024, 1], &[&int(a.rows()), &first, &int(a.ld()), &info], ctx)
-                    };
-                }
-                let (width, diagonal) = (size_of::<T>(), status.wrapping_add(INFO_BYTES).address());
-                let shape =
-                    Pitched { width, columns: a.rows(), source_pitch: (a.ld() + 1) * width, target_pitch: width };
-                unsafe { Cuda::copy(ctx.queue(), a.as_ptr().address(), diagonal, shape) }
-            },
-        )?)
+        factor_cholesky(&a, check.is_some(), ctx, |info| {
+            sizes.lend(ctx, |work| unsafe {
+                sys::potrf(ctx, params, uplo, n, kind, first, lda, kind, work.0, work.1, work.2, work.3, info)
+            })?;
+            let Some(check) = check else { return Ok(()) };
+            Ok(unsafe { check.launch([1, 1], [1024, 1], &[&int(a.rows()), &first, &int(a.ld()), &info], ctx) }?)
+        })
     }
 
     fn potrs(&self, uplo: Uplo, a: View<T, Cuda>, b: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
         let (params, kind, (_, _, a, lda), (n, sides, b, ldb)) = (params(ctx)?, data_type::<T>(), wide(&a), wide(&b));
-        with_array(1, ctx, |info| unsafe {
-            sys::potrs(ctx, params, uplo.code(), n, sides, kind, a, lda, kind, b, ldb, info)
-        })
+        with_array(1, ctx, |info| unsafe { sys::potrs(ctx, params, uplo, n, sides, kind, a, lda, kind, b, ldb, info) })
     }
 
     fn potri(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
         require_32_bits(&[a.as_view()])?;
-        let (uplo, n, (a, lda)) = (uplo.code(), int(a.rows()), raw(&a));
+        let (n, (a, lda)) = (int(a.rows()), raw(&a));
         with_classic(
             ctx,
             |len| unsafe { sys::potri_size(ctx, uplo, n, a, lda, len) },
@@ -174,7 +104,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
 
     fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
         require(diag == Diag::NonUnit, "would write the unit diagonal")?;
-        let (uplo, diag, kind, (n, _, a, lda)) = (uplo.code(), diag.code(), data_type::<T>(), wide(&a));
+        let (kind, (n, _, a, lda)) = (data_type::<T>(), wide(&a));
         let sizes =
             Sizes::query(|device, host| unsafe { sys::trtri_size(ctx, uplo, diag, n, kind, a, lda, device, host) })?;
         with_array(1, ctx, |info| {
@@ -186,7 +116,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
 
     fn lauum(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
         require_32_bits(&[a.as_view()])?;
-        let (uplo, n, (a, lda)) = (uplo.code(), int(a.rows()), raw(&a));
+        let (n, (a, lda)) = (int(a.rows()), raw(&a));
         with_classic(
             ctx,
             |len| unsafe { sys::lauum_size(ctx, uplo, n, a, lda, len) },
@@ -239,7 +169,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
         require_32_bits(&[a, b.as_view()])?;
         let (n, sides, (a, lda), (b, ldb), pivots) =
             (int(b.rows()), int(b.cols()), raw(&a), raw(&b), raw(&pivots.indices()).0);
-        with_array(1, ctx, |info| unsafe { sys::getrs(ctx, op.code(), n, sides, a, lda, pivots, b, ldb, info) })
+        with_array(1, ctx, |info| unsafe { sys::getrs(ctx, op, n, sides, a, lda, pivots, b, ldb, info) })
     }
 
     fn laswp(
@@ -288,7 +218,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         require_32_bits(&[v, c.as_view()])?;
-        let (side, op, m, n, k) = (side.code(), op.code(), int(c.rows()), int(c.cols()), int(v.cols()));
+        let (m, n, k) = (int(c.rows()), int(c.cols()), int(v.cols()));
         let ((v, ldv), tau, (c, ldc)) = (raw(&v), raw(&tau).0, raw(&c));
         with_classic(
             ctx,
@@ -309,10 +239,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
             return decompose(job, uplo, a, values, ctx);
         }
         // cuSOLVER writes the other triangle even when it finds no vectors.
-        ctx.workspace(a.rows(), a.cols(), |mut copy| {
-            views::lacpy(uplo.into(), a.as_view(), copy.reborrow(), ctx)?;
-            Ok(decompose(job, uplo, copy, values, ctx))
-        })?
+        with_copy(uplo.into(), a.as_view(), ctx, |copy| decompose(job, uplo, copy, values, ctx))
     }
 
     fn gesvd(

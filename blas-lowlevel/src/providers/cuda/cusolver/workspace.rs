@@ -2,23 +2,14 @@
 
 use std::ffi::c_int;
 
-use tileblas_handles::{Cuda, Device, Element};
+use tileblas_handles::{Cuda, Device};
 
-use super::super::binding::raw;
 use crate::prelude::*;
+use crate::providers::gpu::binding::{TOO_LARGE, with_array};
 use crate::providers::require;
 
 /// The workspace of a 64-bit routine: on the device and on the host, each with its size.
 pub type Buffers = (*mut u8, usize, *mut u8, usize);
-
-/// Lends `call` a device pointer to `len` values.
-pub fn with_array<E: Element>(
-    len: usize,
-    ctx: &ExecutionContext<Cuda>,
-    call: impl FnOnce(*mut E) -> Attempt,
-) -> Attempt {
-    ctx.workspace(len.max(1), 1, |array| Ok(call(raw(&array).0)))?
-}
 
 /// The sizes that a 64-bit routine asks for.
 pub struct Sizes(usize, usize);
@@ -55,11 +46,4 @@ pub fn with_classic<T: Scalar>(
     query(&raw mut len)?;
     require(len >= 0, TOO_LARGE)?;
     with_array(len as usize, ctx, |work| with_array(1, ctx, |info| call(work, len, info)))
-}
-
-const TOO_LARGE: &str = "counts elements in 32 bits";
-
-/// Declines operands whose elements a 32-bit routine cannot count.
-pub fn require_32_bits<T: Scalar>(operands: &[View<T, Cuda>]) -> Attempt {
-    require(operands.iter().all(|operand| operand.ld() * operand.cols() <= c_int::MAX as usize), TOO_LARGE)
 }

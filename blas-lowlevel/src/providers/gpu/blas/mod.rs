@@ -1,40 +1,29 @@
-//! cuBLAS.
+//! cuBLAS and rocBLAS.
 
 mod sys;
 
-use tileblas_handles::Cuda;
-use tileblas_handles::cuda::CUBLAS;
-use tileblas_handles::cuda::cudarc::cublas::sys::{cublasGetProperty, libraryPropertyType_t as Property};
+#[cfg(all(test, feature = "rocm"))]
+pub use sys::signatures;
 
-use super::binding::{self, Aligned, Flag, int, raw};
+use super::Vendor;
+use super::binding::{Aligned, PointerMode, int, raw};
 use crate::prelude::*;
 use crate::providers::require;
 
-pub(crate) struct Cublas;
-
-pub(crate) fn version() -> Result<String> {
-    // SAFETY: this is cuBLAS's function.
-    unsafe {
-        binding::version(
-            &CUBLAS,
-            cublasGetProperty,
-            [Property::MAJOR_VERSION, Property::MINOR_VERSION, Property::PATCH_LEVEL],
-        )
-    }
-}
+pub(crate) struct Blas;
 
 /// Runs `call` with the handle taking its scalars, and leaving its results, on the device.
-fn with_device_scalars(ctx: &ExecutionContext<Cuda>, call: impl FnOnce() -> Attempt) -> Attempt {
-    // SAFETY: the mode is one of the two that there are.
-    let set_mode = |is_on_device: bool| unsafe { sys::set_pointer_mode::<f32>(ctx, is_on_device.into()) };
-    set_mode(true)?;
+pub fn with_device_scalars<V: Vendor>(ctx: &ExecutionContext<V>, call: impl FnOnce() -> Attempt) -> Attempt {
+    // SAFETY: it takes no pointer.
+    let set_mode = |mode| unsafe { sys::set_pointer_mode::<f32, V>(ctx, mode) };
+    set_mode(PointerMode::Device)?;
     let attempt = call();
-    set_mode(false).and(attempt)
+    set_mode(PointerMode::Host).and(attempt)
 }
 
-fn with_alpha<T: Scalar>(
-    alpha: Alpha<T, Cuda>,
-    ctx: &ExecutionContext<Cuda>,
+fn with_alpha<T: Scalar, V: Vendor>(
+    alpha: Alpha<T, V>,
+    ctx: &ExecutionContext<V>,
     call: impl FnOnce(*const T) -> Attempt,
 ) -> Attempt {
     match alpha {
@@ -45,31 +34,25 @@ fn with_alpha<T: Scalar>(
 
 const RECTANGLES_ONLY: &str = "has this routine only for whole rectangles";
 
-// SAFETY: cuBLAS is given the views, with their own shapes, and a handle bound to the context's stream.
+// SAFETY: the library is given the views, with their own shapes, and a handle bound to the context's stream.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for each call")]
-unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
-    fn axpy(
-        &self,
-        alpha: Alpha<T, Cuda>,
-        x: View<T, Cuda>,
-        y: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
-    ) -> Attempt {
+unsafe impl<T: Scalar, V: Vendor> Routines<T, V> for Blas {
+    fn axpy(&self, alpha: Alpha<T, V>, x: View<T, V>, y: ViewMut<T, V>, ctx: &ExecutionContext<V>) -> Attempt {
         let (n, (x, incx), (y, incy)) = (int(x.cols()), raw(&x), raw(&y));
         with_alpha(alpha, ctx, |alpha| unsafe { sys::axpy(ctx, n, alpha, x, incx, y, incy) })
     }
 
-    fn scal(&self, alpha: Alpha<T, Cuda>, x: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn scal(&self, alpha: Alpha<T, V>, x: ViewMut<T, V>, ctx: &ExecutionContext<V>) -> Attempt {
         let (n, (x, incx)) = (int(x.cols()), raw(&x));
         with_alpha(alpha, ctx, |alpha| unsafe { sys::scal(ctx, n, alpha, x, incx) })
     }
 
-    fn copy(&self, x: View<T, Cuda>, y: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn copy(&self, x: View<T, V>, y: ViewMut<T, V>, ctx: &ExecutionContext<V>) -> Attempt {
         let (n, (x, incx), (y, incy)) = (int(x.cols()), raw(&x), raw(&y));
         unsafe { sys::copy(ctx, n, x, incx, y, incy) }
     }
 
-    fn swap(&self, x: ViewMut<T, Cuda>, y: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn swap(&self, x: ViewMut<T, V>, y: ViewMut<T, V>, ctx: &ExecutionContext<V>) -> Attempt {
         let (n, (x, incx), (y, incy)) = (int(x.cols()), raw(&x), raw(&y));
         unsafe { sys::swap(ctx, n, x, incx, y, incy) }
     }
@@ -77,32 +60,32 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
     fn dot(
         &self,
         symmetry: Symmetry,
-        x: View<T, Cuda>,
-        y: View<T, Cuda>,
-        result: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        x: View<T, V>,
+        y: View<T, V>,
+        result: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (n, (x, incx), (y, incy)) = (int(x.cols()), raw(&x), raw(&y));
         let dot = if symmetry == Symmetry::Symmetric { sys::dotu } else { sys::dotc };
         with_device_scalars(ctx, || unsafe { dot(ctx, n, x, incx, y, incy, raw(&result).0) })
     }
 
-    fn nrm2(&self, x: View<T, Cuda>, result: ViewMut<T::Real, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn nrm2(&self, x: View<T, V>, result: ViewMut<T::Real, V>, ctx: &ExecutionContext<V>) -> Attempt {
         let (n, (x, incx)) = (int(x.cols()), raw(&x));
         with_device_scalars(ctx, || unsafe { sys::nrm2(ctx, n, x, incx, raw(&result).0) })
     }
 
-    fn asum(&self, x: View<T, Cuda>, result: ViewMut<T::Real, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn asum(&self, x: View<T, V>, result: ViewMut<T::Real, V>, ctx: &ExecutionContext<V>) -> Attempt {
         let (n, (x, incx)) = (int(x.cols()), raw(&x));
         with_device_scalars(ctx, || unsafe { sys::asum(ctx, n, x, incx, raw(&result).0) })
     }
 
-    fn iamax(&self, x: View<T, Cuda>, result: ViewMut<i32, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn iamax(&self, x: View<T, V>, result: ViewMut<i32, V>, ctx: &ExecutionContext<V>) -> Attempt {
         let (n, (x, incx)) = (int(x.cols()), raw(&x));
         with_device_scalars(ctx, || unsafe { sys::iamax(ctx, n, x, incx, raw(&result).0) })
     }
 
-    fn rot(&self, x: ViewMut<T, Cuda>, y: ViewMut<T, Cuda>, c: T::Real, s: T, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn rot(&self, x: ViewMut<T, V>, y: ViewMut<T, V>, c: T::Real, s: T, ctx: &ExecutionContext<V>) -> Attempt {
         let (n, (x, incx), (y, incy)) = (int(x.cols()), raw(&x), raw(&y));
         unsafe { sys::rot(ctx, n, x, incx, y, incy, &c, Aligned(s).as_ptr()) }
     }
@@ -111,26 +94,24 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         &self,
         op: Op,
         alpha: T,
-        a: View<T, Cuda>,
-        x: View<T, Cuda>,
+        a: View<T, V>,
+        x: View<T, V>,
         beta: T,
-        y: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        y: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (m, n, (a, lda), (x, incx), (y, incy)) = (int(a.rows()), int(a.cols()), raw(&a), raw(&x), raw(&y));
-        unsafe {
-            sys::gemv(ctx, op.code(), m, n, Aligned(alpha).as_ptr(), a, lda, x, incx, Aligned(beta).as_ptr(), y, incy)
-        }
+        unsafe { sys::gemv(ctx, op, m, n, Aligned(alpha).as_ptr(), a, lda, x, incx, Aligned(beta).as_ptr(), y, incy) }
     }
 
     fn ger(
         &self,
         symmetry: Symmetry,
         alpha: T,
-        x: View<T, Cuda>,
-        y: View<T, Cuda>,
-        a: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        x: View<T, V>,
+        y: View<T, V>,
+        a: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (m, n, (a, lda), (x, incx), (y, incy)) = (int(a.rows()), int(a.cols()), raw(&a), raw(&x), raw(&y));
         let ger = if symmetry == Symmetry::Symmetric { sys::geru } else { sys::gerc };
@@ -142,15 +123,15 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         symmetry: Symmetry,
         uplo: Uplo,
         alpha: T,
-        a: View<T, Cuda>,
-        x: View<T, Cuda>,
+        a: View<T, V>,
+        x: View<T, V>,
         beta: T,
-        y: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        y: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (n, (a, lda), (x, incx), (y, incy)) = (int(a.rows()), raw(&a), raw(&x), raw(&y));
         let symv = if symmetry == Symmetry::Symmetric { sys::symv } else { sys::hemv };
-        unsafe { symv(ctx, uplo.code(), n, Aligned(alpha).as_ptr(), a, lda, x, incx, Aligned(beta).as_ptr(), y, incy) }
+        unsafe { symv(ctx, uplo, n, Aligned(alpha).as_ptr(), a, lda, x, incx, Aligned(beta).as_ptr(), y, incy) }
     }
 
     fn trmv(
@@ -158,12 +139,12 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         uplo: Uplo,
         op: Op,
         diag: Diag,
-        a: View<T, Cuda>,
-        x: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        a: View<T, V>,
+        x: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (n, (a, lda), (x, incx)) = (int(a.rows()), raw(&a), raw(&x));
-        unsafe { sys::trmv(ctx, uplo.code(), op.code(), diag.code(), n, a, lda, x, incx) }
+        unsafe { sys::trmv(ctx, uplo, op, diag, n, a, lda, x, incx) }
     }
 
     fn trsv(
@@ -171,12 +152,12 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         uplo: Uplo,
         op: Op,
         diag: Diag,
-        a: View<T, Cuda>,
-        x: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        a: View<T, V>,
+        x: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (n, (a, lda), (x, incx)) = (int(a.rows()), raw(&a), raw(&x));
-        unsafe { sys::trsv(ctx, uplo.code(), op.code(), diag.code(), n, a, lda, x, incx) }
+        unsafe { sys::trsv(ctx, uplo, op, diag, n, a, lda, x, incx) }
     }
 
     fn gemm(
@@ -184,31 +165,16 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         op_a: Op,
         op_b: Op,
         alpha: T,
-        a: View<T, Cuda>,
-        b: View<T, Cuda>,
+        a: View<T, V>,
+        b: View<T, V>,
         beta: T,
-        c: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        c: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (m, n, k) = (int(c.rows()), int(c.cols()), int(op_a.shape(a.shape()).1));
         let ((a, lda), (b, ldb), (c, ldc)) = (raw(&a), raw(&b), raw(&c));
         unsafe {
-            sys::gemm(
-                ctx,
-                op_a.code(),
-                op_b.code(),
-                m,
-                n,
-                k,
-                Aligned(alpha).as_ptr(),
-                a,
-                lda,
-                b,
-                ldb,
-                Aligned(beta).as_ptr(),
-                c,
-                ldc,
-            )
+            sys::gemm(ctx, op_a, op_b, m, n, k, Aligned(alpha).as_ptr(), a, lda, b, ldb, Aligned(beta).as_ptr(), c, ldc)
         }
     }
 
@@ -218,31 +184,15 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         side: Side,
         uplo: Uplo,
         alpha: T,
-        a: View<T, Cuda>,
-        b: View<T, Cuda>,
+        a: View<T, V>,
+        b: View<T, V>,
         beta: T,
-        c: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        c: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (m, n, (a, lda), (b, ldb), (c, ldc)) = (int(c.rows()), int(c.cols()), raw(&a), raw(&b), raw(&c));
         let symm = if symmetry == Symmetry::Symmetric { sys::symm } else { sys::hemm };
-        unsafe {
-            symm(
-                ctx,
-                side.code(),
-                uplo.code(),
-                m,
-                n,
-                Aligned(alpha).as_ptr(),
-                a,
-                lda,
-                b,
-                ldb,
-                Aligned(beta).as_ptr(),
-                c,
-                ldc,
-            )
-        }
+        unsafe { symm(ctx, side, uplo, m, n, Aligned(alpha).as_ptr(), a, lda, b, ldb, Aligned(beta).as_ptr(), c, ldc) }
     }
 
     fn rank_k(
@@ -251,13 +201,13 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         uplo: Uplo,
         op: Op,
         alpha: T,
-        a: View<T, Cuda>,
+        a: View<T, V>,
         beta: T,
-        c: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        c: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (n, k) = (int(c.rows()), int(op.shape(a.shape()).1));
-        let (uplo, op, (a, lda), (c, ldc)) = (uplo.code(), op.code(), raw(&a), raw(&c));
+        let ((a, lda), (c, ldc)) = (raw(&a), raw(&c));
         match symmetry {
             Symmetry::Symmetric => unsafe {
                 sys::syrk(ctx, uplo, op, n, k, Aligned(alpha).as_ptr(), a, lda, Aligned(beta).as_ptr(), c, ldc)
@@ -272,14 +222,14 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         uplo: Uplo,
         op: Op,
         alpha: T,
-        a: View<T, Cuda>,
-        b: View<T, Cuda>,
+        a: View<T, V>,
+        b: View<T, V>,
         beta: T,
-        c: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        c: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (n, k) = (int(c.rows()), int(op.shape(a.shape()).1));
-        let (uplo, op, (a, lda), (b, ldb), (c, ldc)) = (uplo.code(), op.code(), raw(&a), raw(&b), raw(&c));
+        let ((a, lda), (b, ldb), (c, ldc)) = (raw(&a), raw(&b), raw(&c));
         match symmetry {
             Symmetry::Symmetric => unsafe {
                 sys::syr2k(ctx, uplo, op, n, k, Aligned(alpha).as_ptr(), a, lda, b, ldb, Aligned(beta).as_ptr(), c, ldc)
@@ -290,7 +240,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         }
     }
 
-    /// cuBLAS works in place when it is given `B` as the output.
+    /// The library works in place when it is given `B` as the output.
     fn trmm(
         &self,
         side: Side,
@@ -298,29 +248,12 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         op: Op,
         diag: Diag,
         alpha: T,
-        a: View<T, Cuda>,
-        b: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        a: View<T, V>,
+        b: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (m, n, (a, lda), (b, ldb)) = (int(b.rows()), int(b.cols()), raw(&a), raw(&b));
-        unsafe {
-            sys::trmm(
-                ctx,
-                side.code(),
-                uplo.code(),
-                op.code(),
-                diag.code(),
-                m,
-                n,
-                Aligned(alpha).as_ptr(),
-                a,
-                lda,
-                b,
-                ldb,
-                b,
-                ldb,
-            )
-        }
+        unsafe { sys::trmm(ctx, side, uplo, op, diag, m, n, Aligned(alpha).as_ptr(), a, lda, b, ldb, b, ldb) }
     }
 
     fn trmm_into(
@@ -330,30 +263,13 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         op: Op,
         diag: Diag,
         alpha: T,
-        a: View<T, Cuda>,
-        b: View<T, Cuda>,
-        c: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        a: View<T, V>,
+        b: View<T, V>,
+        c: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (m, n, (a, lda), (b, ldb), (c, ldc)) = (int(b.rows()), int(b.cols()), raw(&a), raw(&b), raw(&c));
-        unsafe {
-            sys::trmm(
-                ctx,
-                side.code(),
-                uplo.code(),
-                op.code(),
-                diag.code(),
-                m,
-                n,
-                Aligned(alpha).as_ptr(),
-                a,
-                lda,
-                b,
-                ldb,
-                c,
-                ldc,
-            )
-        }
+        unsafe { sys::trmm(ctx, side, uplo, op, diag, m, n, Aligned(alpha).as_ptr(), a, lda, b, ldb, c, ldc) }
     }
 
     fn trsm(
@@ -363,35 +279,20 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         op: Op,
         diag: Diag,
         alpha: T,
-        a: View<T, Cuda>,
-        b: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        a: View<T, V>,
+        b: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         let (m, n, (a, lda), (b, ldb)) = (int(b.rows()), int(b.cols()), raw(&a), raw(&b));
         if side == Side::Left && n == 1 && alpha.is_one() {
-            return unsafe { sys::trsv(ctx, uplo.code(), op.code(), diag.code(), m, a, lda, b, 1) };
+            return unsafe { sys::trsv(ctx, uplo, op, diag, m, a, lda, b, 1) };
         }
-        unsafe {
-            sys::trsm(
-                ctx,
-                side.code(),
-                uplo.code(),
-                op.code(),
-                diag.code(),
-                m,
-                n,
-                Aligned(alpha).as_ptr(),
-                a,
-                lda,
-                b,
-                ldb,
-            )
-        }
+        unsafe { sys::trsm(ctx, side, uplo, op, diag, m, n, Aligned(alpha).as_ptr(), a, lda, b, ldb) }
     }
 
-    fn lascl(&self, part: Part, alpha: T, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn lascl(&self, part: Part, alpha: T, a: ViewMut<T, V>, ctx: &ExecutionContext<V>) -> Attempt {
         require(part == Part::Full, RECTANGLES_ONLY)?;
-        let (m, n, (a, lda), plain) = (int(a.rows()), int(a.cols()), raw(&a), Op::NoTrans.code());
+        let (m, n, (a, lda), plain) = (int(a.rows()), int(a.cols()), raw(&a), Op::NoTrans);
         // geam may work in place on an operand that it does not transpose.
         unsafe {
             sys::geam(
@@ -417,18 +318,18 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         part: Part,
         op: Op,
         alpha: T,
-        a: View<T, Cuda>,
+        a: View<T, V>,
         beta: T,
-        b: ViewMut<T, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
+        b: ViewMut<T, V>,
+        ctx: &ExecutionContext<V>,
     ) -> Attempt {
         require(part == Part::Full, RECTANGLES_ONLY)?;
         let (m, n, (a, lda), (b, ldb)) = (int(b.rows()), int(b.cols()), raw(&a), raw(&b));
         unsafe {
             sys::geam(
                 ctx,
-                op.code(),
-                Op::NoTrans.code(),
+                op,
+                Op::NoTrans,
                 m,
                 n,
                 Aligned(alpha).as_ptr(),
@@ -443,8 +344,8 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cublas {
         }
     }
 
-    fn scale_by(&self, side: Side, x: View<T, Cuda>, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    fn scale_by(&self, side: Side, x: View<T, V>, a: ViewMut<T, V>, ctx: &ExecutionContext<V>) -> Attempt {
         let (m, n, (a, lda), (x, incx)) = (int(a.rows()), int(a.cols()), raw(&a), raw(&x));
-        unsafe { sys::dgmm(ctx, side.code(), m, n, a, lda, x, incx, a, lda) }
+        unsafe { sys::dgmm(ctx, side, m, n, a, lda, x, incx, a, lda) }
     }
 }

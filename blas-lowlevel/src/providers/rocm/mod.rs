@@ -1,0 +1,12 @@
+//! The providers for AMD GPUs. They have no kernels of our own.
+
+#[cfg(test)]
+mod headers;
+mod norms;
+mod reductions;
+mod rocsolver;
+mod sys;
+
+pub(crate) use norms::Norms;
+pub(crate) use reductions::Reductions;
+pub(crate) use rocsolver::Rocsolver;
