@@ -16,7 +16,8 @@ pub use tileblas_handles::{
 };
 pub use tileblas_lowlevel::{
     Backend, BackendInfo, Choice, ContextBuilder, ContextExt, Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pivots,
-    ProviderInfo, Reason, Report, Routine, Side, Symmetry, Uplo, pointers as lowlevel,
+    PivotsMut, PivotsRef, PivotsView, ProviderInfo, Reason, Report, Routine, Side, Symmetry, Uplo,
+    pointers as lowlevel,
 };
 pub use tileblas_solvers as solvers;
 pub use tileblas_tiles::{AsTile, AsTileMut, Matrix, TileMut, TileRef, Tiled, tile};
@@ -42,7 +43,7 @@ pub mod prelude {
 pub mod extend {
     pub use tileblas_handles::{CpuQueue, Device, Job, Operand, PerScalar, Pitched, ScalarFamily, StatusReader};
     pub use tileblas_lowlevel::{
-        Alpha, AnyView, Attempt, COMPOSED, Call, ON_THE_HOST, PivotsMut, PivotsRef, PivotsView, Pointwise, Provider,
-        Refusal, RoutineSet, Routines, Structure, views,
+        Alpha, AnyView, Attempt, COMPOSED, Call, ON_THE_HOST, Pointwise, Provider, Refusal, RoutineSet, Routines,
+        Structure, views,
     };
 }

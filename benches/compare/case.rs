@@ -15,6 +15,20 @@ pub struct Operands<T: Scalar, B: Backend> {
     pub pivots: Pivots<B>,
     /// What a reduction returned.
     pub returned: Rc<Cell<c64>>,
+    /// What a solver returned, which then stands for the output.
+    pub result: Option<Matrix<T, B>>,
+    /// Factor objects with the same values as the matrices of those kinds.
+    pub lu: Option<solvers::Lu<T, B>>,
+    pub qr: Option<solvers::Qr<T, B>>,
+    /// The rows of a tall matrix.
+    pub rows: usize,
+}
+
+impl<T: Scalar, B: Backend> Operands<T, B> {
+    /// The number of eigenvalues in a range.
+    pub fn lowest(&self) -> usize {
+        self.reals.rows().div_ceil(10)
+    }
 }
 
 pub type Ours<T, B> = fn(&mut Operands<T, B>, &ExecutionContext<B>) -> Result<()>;
@@ -44,6 +58,8 @@ impl Peer {
 pub enum Work {
     /// Multiply-adds, times `n³`.
     Cubic(f64),
+    /// Multiply-adds, times `n²·(m − n/3)`.
+    Tall,
     /// Elements read or written, times `n²`.
     Square(f64),
     /// Elements read or written, times `n`.
@@ -52,10 +68,11 @@ pub enum Work {
 
 impl Work {
     /// The amount, and the unit of its rate.
-    pub fn amount<T: Scalar>(self, n: usize) -> (f64, &'static str) {
+    pub fn amount<T: Scalar>(self, m: usize, n: usize) -> (f64, &'static str) {
         let (n, bytes) = (n as f64, size_of::<T>() as f64);
         match self {
             Self::Cubic(factor) => (factor * n.powi(3) * if T::IS_COMPLEX { 8.0 } else { 2.0 }, "GFLOP/s"),
+            Self::Tall => Self::Cubic(m as f64 / n - 1.0 / 3.0).amount::<T>(m, n as usize),
             Self::Square(factor) => (factor * n * n * bytes, "GB/s"),
             Self::Linear(factor) => (factor * n * bytes, "GB/s"),
         }
@@ -71,6 +88,12 @@ pub enum Output {
     Repeatable,
     /// Eigenvalues or singular values. The first matrix is overwritten.
     Reals,
+    /// The lowest of them.
+    Lowest,
+    /// The first n rows of the first matrix.
+    Leading,
+    /// The `R` of a QR factor, whose rows may have any signs.
+    Triangle,
     Returned,
     /// A Cholesky factor, which is checked by a solve.
     Factor(Uplo),
@@ -79,8 +102,8 @@ pub enum Output {
 pub struct Case<T: Scalar, B: Backend> {
     pub output: Output,
     pub operands: Operands<T, B>,
-    /// The first value of the first matrix.
-    pub original: Matrix<T, B>,
+    /// The first values of the matrices that calls overwrite.
+    pub originals: Vec<Matrix<T, B>>,
     pub ours: Ours<T, B>,
     pub peers: Vec<Peer>,
 }
@@ -88,7 +111,10 @@ pub struct Case<T: Scalar, B: Backend> {
 impl<T: Scalar, B: Backend> Case<T, B> {
     /// A plain copy, so that it wakes nobody's threads.
     pub fn reset(&mut self, ctx: &ExecutionContext<B>) -> Result<()> {
-        self.operands.matrices[0].as_tile_mut().copy_from(self.original.as_tile(), ctx)?;
+        self.operands.result = None;
+        for (matrix, original) in self.operands.matrices.iter_mut().zip(&self.originals) {
+            matrix.as_tile_mut().copy_from(original.as_tile(), ctx)?;
+        }
         ctx.synchronize()
     }
 
@@ -98,17 +124,31 @@ impl<T: Scalar, B: Backend> Case<T, B> {
 
     /// A vector that stands for the result, and is the same for all who got it right.
     pub fn fingerprint(&self, ctx: &ExecutionContext<B>) -> Result<Vec<c64>> {
-        let Operands { matrices, reals, returned, .. } = &self.operands;
-        let (result, plain) = (&matrices[0], Op::NoTrans);
+        let Operands { matrices, reals, returned, result, .. } = &self.operands;
+        let (result, plain) = (result.as_ref().unwrap_or(&matrices[0]).as_tile(), Op::NoTrans);
+        let result = &if matches!(self.output, Output::Leading | Output::Triangle) {
+            result.slice(..reals.rows(), ..)
+        } else {
+            result
+        };
         let (probe, mut image) = (probe::<T, B>(result.cols(), ctx)?, Matrix::zeros(result.rows(), 1, ctx)?);
         match self.output {
             Output::Returned => return Ok(vec![returned.get()]),
-            Output::Reals => return Ok(reals.to_col_major(ctx)?.into_iter().map(Scalar::to_c64).collect()),
+            Output::Reals | Output::Lowest => {
+                let count = if self.output == Output::Reals { reals.rows() } else { self.operands.lowest() };
+                return Ok(reals.to_col_major(ctx)?.into_iter().take(count).map(Scalar::to_c64).collect());
+            }
             Output::Factor(uplo) => {
                 let solution = solvers::Cholesky::from_parts(result, uplo)?.solve(&probe, ctx)?;
-                tile::gemv(plain, T::one(), &self.original, &solution, T::zero(), &mut image, ctx)?;
+                tile::gemv(plain, T::one(), &self.originals[0], &solution, T::zero(), &mut image, ctx)?;
             }
-            Output::Overwritten | Output::Repeatable => {
+            Output::Triangle => {
+                tile::copy(&probe, &mut image, ctx)?;
+                [plain, Op::ConjTrans]
+                    .into_iter()
+                    .try_for_each(|op| tile::trmv(Uplo::Upper, op, Diag::NonUnit, result, &mut image, ctx))?;
+            }
+            Output::Overwritten | Output::Repeatable | Output::Leading => {
                 tile::gemv(plain, T::one(), result, &probe, T::zero(), &mut image, ctx)?
             }
         }

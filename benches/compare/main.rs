@@ -15,7 +15,7 @@ use tileblas::prelude::*;
 
 #[derive(Parser)]
 struct Arguments {
-    /// What to time; a routine, `cholesky`, `cholesky-upper`, or `all`.
+    /// What to time; a routine, a solver such as `cholesky` or `lu`, or `all`.
     #[arg(long, value_delimiter = ',', default_value = "cholesky")]
     routine: Vec<String>,
     #[arg(long, default_value = "cpu", value_parser = ["cpu", "cuda"])]
@@ -24,6 +24,9 @@ struct Arguments {
     dtype: Vec<DType>,
     #[arg(long, value_delimiter = ',', default_value = "512,1000,2048")]
     n: Vec<usize>,
+    /// The rows of a tall matrix [default: 4n].
+    #[arg(long)]
+    rows: Option<usize>,
     /// Tile sizes to force, one run for each.
     #[arg(long, value_delimiter = ',')]
     tile: Vec<usize>,
@@ -61,18 +64,19 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
     for (problem, on_the_host) in known.iter().zip(cases::all::<T, Cpu>()).filter(|(problem, _)| is_named(problem.name))
     {
         for &n in &arguments.n {
-            let mut case = problem.prepare(n, &contexts[0])?;
+            let m = arguments.rows.unwrap_or(4 * n).max(n);
+            let mut case = problem.prepare(m, n, &contexts[0])?;
             case.peers.retain(|peer| peer.name.starts_with(&arguments.peer));
             // With no peer to agree with, the result is held to that of one CPU thread.
             let reference = case.peers.is_empty().then(|| {
                 let host = ExecutionContext::builder().threads(1).build()?;
-                measure::result_of(&mut on_the_host.prepare(n, &host)?, None, &host)
+                measure::result_of(&mut on_the_host.prepare(m, n, &host)?, None, &host)
             });
             for ctx in &contexts {
                 let least = Duration::from_secs_f64(arguments.seconds);
                 let outcome = measure::compare(&mut case, reference.clone().transpose()?, least, ctx);
                 let outcome = outcome.inspect_err(|_| eprintln!("in {} of order {n}:", problem.name))?;
-                let (routine, work, tile) = (problem.name, problem.work.amount::<T>(n), ctx.settings().tile_size);
+                let (routine, work, tile) = (problem.name, problem.work.amount::<T>(m, n), ctx.settings().tile_size);
                 let label = table::Label { routine, backend: B::NAME, dtype: T::DTYPE, n, work, tile };
                 if arguments.json { table::print_json(&label, &outcome) } else { table::print_row(&label, &outcome) }
             }

@@ -114,8 +114,14 @@ pub fn compare<T: Scalar, B: Backend>(
     let contenders: Vec<_> = std::iter::once(None).chain((0..case.peers.len()).map(Some)).collect();
     let mut samples = vec![Vec::new(); contenders.len()];
     let turns = ((least.as_secs_f64() / once.max(TURN.as_secs_f64())) as u32).max(FEWEST_TURNS);
-    for _ in 0..turns {
-        for (&peer, samples) in contenders.iter().zip(&mut samples) {
+    let longest_linger = case.peers.iter().map(|peer| peer.lingers).max().unwrap_or_default();
+    for turn in 0..turns as usize {
+        // Whoever follows a single-threaded contender starts on a cold core, so every other turn goes round the other way.
+        let mut order: Vec<_> = contenders.iter().zip(&mut samples).collect();
+        if turn % 2 == 1 {
+            order[1..].reverse();
+        }
+        for (&peer, samples) in order {
             peer.inspect(|&index| (case.peers[index].begin_turn)());
             let start = Instant::now();
             while !B::QUEUED && once < 1.0 && start.elapsed() < WARM_UP {
@@ -128,7 +134,8 @@ pub fn compare<T: Scalar, B: Backend>(
                     break;
                 }
             }
-            peer.inspect(|&index| std::thread::sleep(case.peers[index].lingers));
+            let ours = if cfg!(feature = "blas") { longest_linger } else { Duration::ZERO };
+            std::thread::sleep(peer.map_or(ours, |index| case.peers[index].lingers));
         }
     }
     let mut medians = samples.into_iter().map(|mut samples| {

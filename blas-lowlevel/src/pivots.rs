@@ -1,6 +1,6 @@
 //! Row interchanges that are always in range.
 
-use tileblas_handles::{Access, Buffer, Exclusive, HostRef, Operand, Shared, Strided};
+use tileblas_handles::{Access, Buffer, Exclusive, HostRef, Operand, Ptr, Shared, Strided};
 
 use crate::prelude::*;
 
@@ -71,19 +71,20 @@ impl<B: Backend> Pivots<B> {
 
     /// Borrows them for reading.
     pub fn view(&self) -> PivotsRef<'_, B> {
-        PivotsView { indices: self.indices.view(), rows: self.rows }
+        PivotsView { indices: self.indices.view(), first: 0, rows: self.rows }
     }
 
     /// Borrows them for a factorization to write.
     pub fn view_mut(&mut self) -> PivotsMut<'_, B> {
-        PivotsView { indices: self.indices.view_mut(), rows: self.rows }
+        PivotsView { indices: self.indices.view_mut(), first: 0, rows: self.rows }
     }
 }
 
-/// Borrowed [`Pivots`].
+/// Borrowed [`Pivots`], or a range of their steps.
 #[derive(Debug)]
 pub struct PivotsView<'a, B: Backend, A: Access> {
     indices: Strided<'a, i32, B, A>,
+    first: usize,
     rows: usize,
 }
 
@@ -94,13 +95,13 @@ pub type PivotsRef<'a, B> = PivotsView<'a, B, Shared>;
 pub type PivotsMut<'a, B> = PivotsView<'a, B, Exclusive>;
 
 impl<'a, B: Backend, A: Access> PivotsView<'a, B, A> {
-    /// Takes a column of indices, counted from 1, as interchanges.
+    /// Takes a column of indices, counted from 1, as the interchanges from step `first` on.
     ///
     /// # Safety
     ///
-    /// There are at most `rows` of them. Unless they are only to be written, each is between 1 and `rows`.
-    pub unsafe fn from_raw(indices: Strided<'a, i32, B, A>, rows: usize) -> Self {
-        Self { indices, rows }
+    /// They end by step `rows`. Unless they are only to be written, each is between 1 and `rows`.
+    pub unsafe fn from_raw(indices: Strided<'a, i32, B, A>, first: usize, rows: usize) -> Self {
+        Self { indices, first, rows }
     }
 
     /// The column of indices, counted from 1.
@@ -122,19 +123,67 @@ impl<'a, B: Backend, A: Access> PivotsView<'a, B, A> {
         self.rows
     }
 
-    pub(crate) fn reborrow(&mut self) -> PivotsView<'_, B, A> {
-        PivotsView { indices: self.indices.reborrow(), rows: self.rows }
+    /// The place of the first of these steps among all.
+    pub fn first_step(&self) -> usize {
+        self.first
+    }
+
+    /// The number of these steps.
+    pub fn steps(&self) -> usize {
+        self.indices.rows()
+    }
+
+    /// What LAPACK's `laswp` takes: the first and the last step, counted from 1, and where step 1 would be.
+    pub fn as_lapack_range(&self) -> (i32, i32, Ptr<i32, B>) {
+        let start = self.indices.as_ptr().wrapping_add(self.first.wrapping_neg());
+        (self.first as i32 + 1, (self.first + self.steps()) as i32, start)
+    }
+
+    /// The first `steps` of these steps, and the rest. It panics if there are fewer.
+    #[track_caller]
+    pub fn split_at(self, steps: usize) -> [Self; 2] {
+        let Self { indices, first, rows } = self;
+        let [front, back] = indices.split_rows(steps);
+        [Self { indices: front, first, rows }, Self { indices: back, first: first + steps, rows }]
+    }
+
+    /// The same steps for a shorter time, after which `self` can be used again.
+    pub fn reborrow(&mut self) -> PivotsView<'_, B, A> {
+        PivotsView { indices: self.indices.reborrow(), first: self.first, rows: self.rows }
+    }
+
+    /// The same steps, borrowed for reading.
+    pub fn as_view(&self) -> PivotsRef<'_, B> {
+        PivotsView { indices: self.indices.as_view(), first: self.first, rows: self.rows }
     }
 
     /// Checks that these are `steps` interchanges for `rows` rows, and declares them as an operand.
     pub(crate) fn operand(&self, routine: Routine, rows: usize, steps: usize) -> Result<Operand<'a, B>> {
-        if (self.rows, self.indices.rows()) != (rows, steps) {
-            let (has_steps, has_rows) = (self.indices.rows(), self.rows);
+        if (self.rows, self.steps()) != (rows, steps) {
+            let (has_steps, has_rows) = (self.steps(), self.rows);
             let reason = format_args!("has {has_steps} steps for {has_rows} rows, and must have {steps} for {rows}");
             return Err(routine.invalid("pivots", reason));
         }
         check_rows(routine.name(), "a", rows)?;
         Ok(self.indices.operand("pivots"))
+    }
+}
+
+impl<'a, B: Backend> From<&'a Pivots<B>> for PivotsRef<'a, B> {
+    fn from(pivots: &'a Pivots<B>) -> Self {
+        pivots.view()
+    }
+}
+
+impl<'a, B: Backend> From<&'a mut Pivots<B>> for PivotsRef<'a, B> {
+    fn from(pivots: &'a mut Pivots<B>) -> Self {
+        pivots.view()
+    }
+}
+
+impl<'a, B: Backend> From<&'a mut Pivots<B>> for PivotsMut<'a, B> {
+    fn from(pivots: &'a mut Pivots<B>) -> Self {
+        pivots.view_mut()
     }
 }
 

@@ -34,7 +34,8 @@ routine_names! {
     Gemv "gemv" Ger "ger" Gerc "gerc" Symv "symv" Hemv "hemv" Trmv "trmv" Trsv "trsv"
     Gemm "gemm" Gemmt "gemmt" Symm "symm" Hemm "hemm" Syrk "syrk" Herk "herk" Syr2k "syr2k" Her2k "her2k" Trmm "trmm" Trsm "trsm"
     Potrf "potrf" Potrs "potrs" Potri "potri" Trtri "trtri" Lauum "lauum" Getrf "getrf" Getrs "getrs" Laswp "laswp"
-    Geqrf "geqrf" Larft "larft" Larfb "larfb" Ungqr "ungqr" Unmqr "unmqr" Hegst "hegst" Heevd "heevd" Gesvd "gesvd"
+    Geqrf "geqrf" Larft "larft" Larfb "larfb" Ungqr "ungqr" Unmqr "unmqr" Hegst "hegst" Heevd "heevd" Heevr "heevr"
+    Gesvd "gesvd"
     Lacpy "lacpy" Laset "laset" Lascl "lascl" Geadd "geadd" Convert "convert" Multiply "multiply" Divide "divide"
     ScaleRows "scale_rows" ScaleCols "scale_cols" ShiftDiagonal "shift_diagonal" Conjugate "conjugate"
     Mirror "mirror" GatherColumns "gather_columns" Lange "lange" Lanhe "lanhe" Lantr "lantr" Trace "trace" Inner "inner"
@@ -44,8 +45,13 @@ routine_names! {
 impl Routine {
     /// The routine with this name, or with this name for real data, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
-        let real_names =
-            [("orgqr", Self::Ungqr), ("ormqr", Self::Unmqr), ("sygst", Self::Hegst), ("syevd", Self::Heevd)];
+        let real_names = [
+            ("orgqr", Self::Ungqr),
+            ("ormqr", Self::Unmqr),
+            ("sygst", Self::Hegst),
+            ("syevd", Self::Heevd),
+            ("syevr", Self::Heevr),
+        ];
         let mut names = Self::ALL.iter().map(|&routine| (routine.name(), routine)).chain(real_names);
         names.find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|(_, routine)| routine)
     }

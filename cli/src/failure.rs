@@ -33,6 +33,7 @@ impl Failure {
             Self::Usage(message) => (2, message.clone()),
             Self::Resources(message) => (1, message.clone()),
             Self::Library(error @ Error::InvalidArgument { .. }) => (2, error.to_string()),
+            Self::Library(error @ Error::IllConditioned { .. }) => (1, format!("{error}: use --method qr")),
             Self::Library(error) => (1, error.to_string()),
         };
         // With nowhere left to report to, the exit status has to do.

@@ -1,13 +1,76 @@
-//! Checks on what the user gave.
+//! The files that the user gave, and the checks on them.
+
+use std::path::Path;
 
 use sysinfo::System;
+use tileblas::io::MatrixFile;
 use tileblas::prelude::*;
 
 use crate::failure::Failure;
 
-/// Refuses a job that needs more memory than is free. The system would grant it, and then kill the process.
-pub fn check_memory(bytes: f64) -> Result<(), Failure> {
+/// A file whose header has been read.
+pub struct Input {
+    name: String,
+    file: MatrixFile,
+}
+
+impl Input {
+    pub fn open(path: &Path) -> Result<Self, Failure> {
+        Ok(Self { name: path.display().to_string(), file: MatrixFile::open(path)? })
+    }
+
+    pub fn shape(&self) -> (usize, usize) {
+        self.file.shape()
+    }
+
+    pub fn is_complex(&self) -> bool {
+        self.file.is_complex()
+    }
+
+    pub fn is_vector(&self) -> bool {
+        self.file.is_vector()
+    }
+
+    pub fn check_square(&self) -> Result<(), Failure> {
+        match self.shape() {
+            (rows, cols) if rows == cols => Ok(()),
+            (rows, cols) => {
+                Err(Failure::Usage(format!("{}: the matrix is {rows}x{cols}, and must be square", self.name)))
+            }
+        }
+    }
+
+    /// Checks that it has the rows of the matrix that it goes with.
+    pub fn check_rows(&self, rows: usize) -> Result<(), Failure> {
+        match self.shape().0 {
+            found if found == rows => Ok(()),
+            found => Err(Failure::Usage(format!("{}: it has {found} rows, and the matrix has {rows}", self.name))),
+        }
+    }
+
+    pub fn read<T: Scalar>(self, host: &ExecutionContext<Cpu>) -> Result<Matrix<T, Cpu>, Failure> {
+        Ok(self.file.read(host)?)
+    }
+
+    pub fn read_finite<T: Scalar>(self, host: &ExecutionContext<Cpu>) -> Result<Matrix<T, Cpu>, Failure> {
+        let (name, a) = (self.name.clone(), self.read(host)?);
+        check_finite(&name, a.as_tile()).map(|()| a)
+    }
+
+    pub fn read_hermitian<T: Scalar>(
+        self,
+        is_definite: bool,
+        host: &ExecutionContext<Cpu>,
+    ) -> Result<Matrix<T, Cpu>, Failure> {
+        let (name, a) = (self.name.clone(), self.read_finite(host)?);
+        check_hermitian(&name, a.as_tile(), is_definite).map(|()| a)
+    }
+}
+
+/// Refuses a job that needs room for more values than is free. The system would grant it, and then kill the process.
+pub fn check_memory<T>(values: f64) -> Result<(), Failure> {
     const ALWAYS_THERE: f64 = 64e6;
+    let bytes = values * size_of::<T>() as f64;
     if bytes < ALWAYS_THERE {
         return Ok(());
     }
@@ -33,12 +96,14 @@ pub fn check_finite<T: Scalar>(name: &str, a: TileRef<T, Cpu>) -> Result<(), Fai
     Ok(())
 }
 
-/// Refuses a square matrix that is not Hermitian up to rounding.
-pub fn check_hermitian<T: Scalar>(name: &str, a: TileRef<T, Cpu>) -> Result<(), Failure> {
+/// Refuses a square matrix that is not Hermitian up to rounding. Only a definite one has its scale on its diagonal.
+fn check_hermitian<T: Scalar>(name: &str, a: TileRef<T, Cpu>, is_definite: bool) -> Result<(), Failure> {
     const SQUARE: usize = 64;
     let n = a.rows();
     let tolerance = 16.0 * T::epsilon().to_f64();
-    let scales: Vec<f64> = (0..n).map(|i| a[(i, i)].abs().to_f64().sqrt()).collect();
+    let largest = |j| a.col_as_slice(j).iter().fold(0.0, |most: f64, value| most.max(value.abs().to_f64()));
+    let scales: Vec<f64> =
+        (0..n).map(|j| if is_definite { a[(j, j)].abs().to_f64() } else { largest(j) }.sqrt()).collect();
     let differs = |&(i, j): &(usize, usize)| {
         let (below, above) = (a[(i, j)], a[(j, i)].conj());
         below != above && (below - above).abs().to_f64() > tolerance * scales[i] * scales[j]

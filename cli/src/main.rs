@@ -1,6 +1,7 @@
 //! The `tileblas` command.
 
-mod accuracy;
+mod convert;
+mod eig;
 mod failure;
 mod info;
 mod input;
@@ -29,6 +30,10 @@ struct Cli {
 enum Command {
     /// Solve A X = B, and print the backward error.
     Solve(solve::Solve),
+    /// Find the eigenvalues, and on request the eigenvectors, of a symmetric or Hermitian matrix.
+    Eig(eig::Eig),
+    /// Rewrite a matrix in another format or scalar.
+    Convert(convert::Convert),
     /// List backends, devices, providers and versions, and say why one is missing.
     Info,
 }
@@ -44,6 +49,8 @@ fn main() -> ExitCode {
     };
     let outcome = match command {
         Command::Solve(solve) => solve.run(&options),
+        Command::Eig(eig) => eig.run(&options),
+        Command::Convert(convert) => convert.run(&options),
         Command::Info => Ok(info::run()),
     };
     match outcome.and_then(|output| output.print(options.json)) {

@@ -97,7 +97,12 @@ impl Options {
         self.context().ok().filter(|_| B::providers().iter().all(|provider| provider.version().is_ok()))
     }
 
-    fn run_on<B: Backend>(&self, dtype: DType, task: impl Task, ctx: &ExecutionContext<B>) -> Result<Output, Failure> {
+    pub fn run_on<B: Backend>(
+        &self,
+        dtype: DType,
+        task: impl Task,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<Output, Failure> {
         match dtype {
             DType::F32 => task.run::<f32, B>(self, ctx),
             DType::F64 => task.run::<f64, B>(self, ctx),

@@ -3,9 +3,19 @@
 use std::io::{ErrorKind, Write};
 
 use serde_json::{Value, json};
+use tileblas::prelude::*;
 use tileblas::{Choice, Report};
 
 use crate::failure::Failure;
+
+pub fn to_host<T: Scalar, B: Backend>(
+    matrix: &Matrix<T, B>,
+    host: &ExecutionContext<Cpu>,
+    ctx: &ExecutionContext<B>,
+) -> Result<Matrix<T, Cpu>> {
+    let mut copy = Matrix::zeros(matrix.rows(), matrix.cols(), host)?;
+    tile::download(matrix, &mut copy, ctx).map(|()| copy)
+}
 
 pub struct Output {
     pub text: String,
@@ -18,8 +28,13 @@ impl Output {
         let line = |(name, value): (&String, &Value)| {
             let value = match (value, value.as_f64()) {
                 (Value::String(text), _) => text.clone(),
-                (_, Some(number)) if name.ends_with("_seconds") => format!("{number:.6}"),
-                (_, Some(number)) if value.is_f64() && number != 0.0 && number.abs() < 1e-3 => format!("{number:.2e}"),
+                (_, Some(number)) if name.ends_with("seconds") => format!("{number:.6}"),
+                (Value::Array(items), _) => {
+                    items.iter().map(Value::to_string).collect::<Vec<_>>().join(&format!("\n{:16}", ""))
+                }
+                (_, Some(number)) if matches!(&**name, "backward_error" | "rcond") && number != 0.0 => {
+                    format!("{number:.2e}")
+                }
                 _ => value.to_string(),
             };
             format!("{:<16}{value}\n", name.replace('_', " "))

@@ -18,6 +18,7 @@ fn main() {
     suite.add("auto_takes_the_gpu_if_there_is_one", auto_takes_the_gpu_if_there_is_one);
     suite.add("bad_calls_and_files_exit_with_2", bad_calls_and_files_exit_with_2);
     suite.add("rules_come_from_the_option_and_the_environment", rules_come_from_the_option_and_the_environment);
+    suite.add("converts_between_formats", converts_between_formats);
     suite.add("info_lists_every_backend", info_lists_every_backend);
     suite.run()
 }
@@ -27,6 +28,8 @@ fn on_backend<B: Backend>(suite: &mut Suite) {
     suite.needing_backend::<B>().add(&name("solves_from_and_to_files"), solves_from_and_to_files::<B>);
     suite.needing_backend::<B>().add(&name("solves_seeded_problems"), solves_seeded_problems::<B>);
     suite.needing_backend::<B>().add(&name("a_failure_keeps_the_output_file"), a_failure_keeps_the_output_file::<B>);
+    suite.needing_backend::<B>().add(&name("auto_picks_the_method"), auto_picks_the_method::<B>);
+    suite.needing_backend::<B>().add(&name("finds_eigenpairs"), finds_eigenpairs::<B>);
     suite
         .needing_backend::<B>()
         .needing_matrices()
@@ -102,9 +105,10 @@ fn solves_from_and_to_files<B: Backend>() -> Result<()> {
 }
 
 fn solves_seeded_problems<B: Backend>() -> Result<()> {
-    for (dtype, bound) in [("f32", 1e-6), ("f64", 2e-15), ("c32", 1e-6), ("c64", 2e-15)] {
+    let dtypes = [("f32", 1e-6), ("f64", 2e-15), ("c32", 1e-6), ("c64", 2e-15)];
+    for ((dtype, bound), kind) in dtypes.into_iter().flat_map(|dtype| [(dtype, "spd"), (dtype, "general")]) {
         let arguments = format!(
-            "solve --random spd --n 150 --repeat 2 --tile 64 --threads 2 --dtype {dtype} --backend {} --json",
+            "solve --random {kind} --n 150 --repeat 2 --tile 64 --threads 2 --dtype {dtype} --backend {} --json",
             B::NAME
         );
         let result = Folder::with(&[]).run(&arguments).json(0);
@@ -112,6 +116,77 @@ fn solves_seeded_problems<B: Backend>() -> Result<()> {
         assert!(number(&result, "backward_error") > 0.0 && number(&result, "backward_error") < bound, "{result}");
         assert!(number(&result, "factor_seconds") > 0.0 && number(&result, "solve_seconds") > 0.0, "{result}");
     }
+    Ok(())
+}
+
+fn array(rest: &str) -> String {
+    format!("%%MatrixMarket matrix array real general\n{rest}\n")
+}
+
+#[track_caller]
+fn assert_holds(path: PathBuf, expected: &[f64]) {
+    let host = ExecutionContext::new().unwrap();
+    let found = tileblas::io::read::<f64>(path, &host).unwrap().to_col_major(&host).unwrap();
+    assert!(
+        found.len() == expected.len() && found.iter().zip(expected).all(|(x, y)| (x - y).abs() < 1e-14),
+        "{found:?}"
+    );
+}
+
+fn auto_picks_the_method<B: Backend>() -> Result<()> {
+    let folder = Folder::with(&[
+        ("indefinite.mtx", &array("2 2\n1\n3\n3\n1")),
+        ("singular.mtx", &array("2 2\n2\n2\n2\n2")),
+        ("tall.mtx", &array("2 1\n1\n1")),
+        ("wide.mtx", &array("1 2\n1\n3")),
+        ("b.mtx", &array("2 1\n1\n3")),
+    ]);
+    let solve = |arguments: &str| folder.run(&format!("solve {arguments} -o x.npy --backend {} --json", B::NAME));
+    let result = solve("indefinite.mtx").json(0);
+    assert!(result["method"] == "lu" && result["sign"] == -1.0, "{result}");
+    assert!((number(&result, "logdet") - 8f64.ln()).abs() < 1e-14 && (number(&result, "rcond") - 0.5).abs() < 1e-14);
+    assert_holds(folder.path("x.npy"), &[1.0, 1.0]);
+    assert!(tileblas::io::MatrixFile::open(folder.path("x.npy")).unwrap().is_vector());
+
+    assert!(solve("singular.mtx").json(1)["error"].as_str().unwrap().ends_with("use --method qr"));
+    for (arguments, x, residual) in [
+        ("singular.mtx b.mtx --method qr", &[0.5, 0.5][..], 2f64.sqrt()),
+        ("tall.mtx b.mtx", &[2.0], 2f64.sqrt()),
+        ("wide.mtx", &[0.4, 1.2], 0.0),
+    ] {
+        let result = solve(arguments).json(0);
+        assert!(result["method"] == "qr" && result["rank"] == 1, "{result}");
+        assert!((number(&result, "residual_norm") - residual).abs() < 1e-14, "{result}");
+        assert_holds(folder.path("x.npy"), x);
+    }
+    Ok(())
+}
+
+fn finds_eigenpairs<B: Backend>() -> Result<()> {
+    let folder =
+        Folder::with(&[("a.mtx", &array("2 2\n0\n2\n2\n0")), ("b.mtx", &array("2 2\n1\n0\n0\n4")), ("w.npy", "old")]);
+    let eig = |arguments: &str| folder.run(&format!("eig {arguments} --backend {} --json", B::NAME));
+    let result = eig("a.mtx").json(0);
+    assert!((result["values"][0].as_f64().unwrap() + 2.0).abs() < 1e-14 && result["largest"] == result["values"][1]);
+
+    eig("b.mtx a.mtx -o w.npy").json(1);
+    eig("a.mtx -o w.npy --vectors nowhere/v.npy").json(2);
+    assert_eq!(std::fs::read(folder.path("w.npy")).unwrap(), b"old");
+
+    assert_eq!(eig("a.mtx b.mtx -o w.npy --vectors v.mtx --range 1..2").json(0)["count"], 1);
+    assert_holds(folder.path("w.npy"), &[1.0]);
+    let sign = tileblas::io::read::<f64>(folder.path("v.mtx"), &ExecutionContext::new()?).unwrap()[(0, 0)].signum();
+    assert_holds(folder.path("v.mtx"), &[sign * 0.5f64.sqrt(), sign * 0.125f64.sqrt()]);
+    Ok(())
+}
+
+fn converts_between_formats() -> Result<()> {
+    let folder =
+        Folder::with(&[("a.mtx", "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 1.5D-02\n")]);
+    for (from, to) in [("a.mtx", "b.npy"), ("b.npy", "c.mtx.gz"), ("c.mtx.gz", "a.mtx")] {
+        assert_eq!(folder.run(&format!("convert {from} -o {to} --json")).json(0)["rows"], 2);
+    }
+    assert_eq!(std::fs::read_to_string(folder.path("a.mtx")).unwrap(), array("2 2\n0e0\n1.5e-2\n-1.5e-2\n0e0"));
     Ok(())
 }
 
@@ -173,7 +248,6 @@ fn old_libraries_are_named() -> Result<()> {
 }
 
 fn bad_calls_and_files_exit_with_2() -> Result<()> {
-    let array = |rest: &str| format!("%%MatrixMarket matrix array real general\n{rest}\n");
     let folder = Folder::with(&[
         ("a.mtx", SAMPLE),
         ("cut.mtx", &SAMPLE[..SAMPLE.find("\n3 3 4").unwrap()]),
@@ -186,6 +260,14 @@ fn bad_calls_and_files_exit_with_2() -> Result<()> {
         ("solve missing.mtx", "missing.mtx: "),
         ("solve lopsided.mtx --method cholesky", "must be symmetric, but has 1 at (1, 0) and 2 at (0, 1)"),
         ("solve column.mtx --method cholesky", "is 2x1, and must be square"),
+        ("solve column.mtx --method lu", "is 2x1, and must be square"),
+        ("solve --random general --n 3 --method cholesky", "needs a Hermitian matrix"),
+        ("eig lopsided.mtx", "must be symmetric"),
+        ("eig a.mtx lopsided.mtx", "lopsided.mtx: it has 2 rows, and the matrix has 100"),
+        ("eig a.mtx --range 5..101", "there are 100 eigenvalues"),
+        ("eig a.mtx --range 5", "as in 0..10"),
+        ("eig a.mtx -o x.npy --vectors ./x.npy", "a file each"),
+        ("convert a.mtx -o x.txt", "x.txt: the name must end in"),
         ("solve nan.mtx", "nan.mtx: the entry at (0, 0), counted from 0, is NaN"),
         ("solve a.mtx column.mtx", "column.mtx: it has 2 rows, and the matrix has 100"),
         ("solve a.mtx -o x.csv", "x.csv: the name must end in"),

@@ -35,6 +35,18 @@ pub enum Error {
         /// The first zero's 0-based place on the diagonal of the whole matrix.
         position: usize,
     },
+    /// A system is singular to working precision, so that no digit of its solution could be trusted.
+    #[error(
+        "{routine}: the matrix is singular to working precision: after equilibration its reciprocal condition is \
+         {rcond:.1e}. Least squares gives the minimum-norm solution"
+    )]
+    IllConditioned {
+        /// The routine that refused it.
+        routine: &'static str,
+        /// An estimate in the 1-norm; zero if a pivot is zero.
+        rcond: f64,
+    },
+
     /// A matrix or its factor holds NaN or an infinity.
     #[error("{routine}: the matrix holds NaN or an infinity, or overflowed")]
     NotFinite {
@@ -86,12 +98,27 @@ impl Error {
         Self::Unavailable { what: what.to_string(), reason: reason.to_string() }
     }
 
+    /// The same error, where a numerical one is now in the name of `name`: the solver whose step it was.
+    #[must_use]
+    pub fn in_routine(mut self, name: &'static str) -> Self {
+        if let Self::NotPositiveDefinite { routine, .. }
+        | Self::Singular { routine, .. }
+        | Self::IllConditioned { routine, .. }
+        | Self::NotFinite { routine }
+        | Self::NoConvergence { routine } = &mut self
+        {
+            *routine = name;
+        }
+        self
+    }
+
     /// Whether the mathematics failed, rather than the call or the device. Only these failures are deferred.
     pub fn is_numerical(&self) -> bool {
         matches!(
             self,
             Self::NotPositiveDefinite { .. }
                 | Self::Singular { .. }
+                | Self::IllConditioned { .. }
                 | Self::NotFinite { .. }
                 | Self::NoConvergence { .. }
         )

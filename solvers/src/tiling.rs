@@ -18,3 +18,12 @@ pub fn tile_size<T: Scalar, B: Backend>(
     let size = forced.unwrap_or_else(|| B::tile_size(&uplo.map_or(call, |uplo| call.uplo(uplo)), ctx));
     size.min(rows).min(cols).max(1)
 }
+
+/// A tiled loop runs on the pool. A single call stays outside it, where a library may use threads of its own.
+pub fn on_pool_if<R: Send, B: Backend>(
+    is_tiled: bool,
+    ctx: &ExecutionContext<B>,
+    body: impl FnOnce(&ExecutionContext<B>) -> Result<R> + Send,
+) -> Result<R> {
+    if is_tiled { ctx.on_pool(body) } else { body(ctx) }
+}

@@ -3,18 +3,20 @@
 mod error;
 mod matrix_market;
 mod npy;
+mod write;
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use error::Fault;
 pub use error::FileError;
-use flate2::Compression;
 use flate2::read::MultiGzDecoder;
-use flate2::write::GzEncoder;
+pub use write::{StagedFile, write};
 
 use crate::prelude::*;
+
+/// The most that a deflate stream expands by.
+const BEST_COMPRESSION: u64 = 1032;
 
 /// A file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,9 +58,14 @@ impl MatrixFile {
         let format = Format::of(path)?;
         let open = || {
             let file = File::open(path)?;
+            let metadata = file.metadata()?;
+            let len = if metadata.is_file() { metadata.len() } else { u64::MAX };
             Ok::<_, Fault>(match format {
-                Format::MatrixMarket => Body::MatrixMarket(matrix_market::Reader::new(file)?),
-                Format::MatrixMarketGzip => Body::MatrixMarket(matrix_market::Reader::new(MultiGzDecoder::new(file))?),
+                Format::MatrixMarket => Body::MatrixMarket(matrix_market::Reader::new(file, len)?),
+                Format::MatrixMarketGzip => Body::MatrixMarket(matrix_market::Reader::new(
+                    MultiGzDecoder::new(file),
+                    len.saturating_mul(BEST_COMPRESSION),
+                )?),
                 Format::Npy => Body::Npy(npy::Reader::new(file)?),
             })
         };
@@ -71,6 +78,11 @@ impl MatrixFile {
             Body::MatrixMarket(reader) => reader.shape(),
             Body::Npy(reader) => reader.shape(),
         }
+    }
+
+    /// Whether it is an array of one dimension.
+    pub fn is_vector(&self) -> bool {
+        matches!(&self.body, Body::Npy(reader) if reader.is_vector())
     }
 
     /// Whether the values are complex.
@@ -103,37 +115,6 @@ impl MatrixFile {
 /// Reads a file into a dense matrix on the host.
 pub fn read<T: Scalar>(path: impl AsRef<Path>, ctx: &ExecutionContext<Cpu>) -> Result<Matrix<T, Cpu>, FileError> {
     MatrixFile::open(path)?.read(ctx)
-}
-
-/// Writes a matrix so that it reads back exactly. If that fails, an existing file stays as it was.
-pub fn write<T: Scalar>(path: impl AsRef<Path>, matrix: &impl AsTile<T, Cpu>) -> Result<(), FileError> {
-    let (path, matrix) = (path.as_ref(), matrix.as_tile());
-    let format = Format::of(path)?;
-    let written = replace_file(path, |out| match format {
-        Format::MatrixMarket => matrix_market::write(matrix, out),
-        Format::Npy => npy::write(matrix, out),
-        Format::MatrixMarketGzip => {
-            let mut packed = BufWriter::new(GzEncoder::new(out, Compression::default()));
-            matrix_market::write(matrix, &mut packed)?;
-            packed.into_inner().map_err(|error| error.into_error())?.finish().map(drop)
-        }
-    });
-    written.map_err(|error| Fault::from(error).in_file(path))
-}
-
-/// Writes a new file beside `path`, and moves it there once it is whole.
-fn replace_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> std::io::Result<()> {
-    // Through a link, it is the target that is replaced.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    let file = tempfile::Builder::new().prefix(".tileblas-").make_in(folder, |name| File::create_new(name))?;
-    if let Ok(existing) = path.metadata() {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
-    fill(&mut out)?;
-    out.into_inner().map_err(|error| error.into_error())?.sync_all()?;
-    Ok(file.persist(&path).map(drop)?)
 }
 
 /// `value` as a `T`, unless that turns a finite number into an infinite one.

@@ -119,6 +119,7 @@ fn faults_name_file_line_and_cause(_: &ExecutionContext<Cpu>) -> Result<()> {
     let cause = |name, text: &[u8]| read_as::<f64>(name, text).unwrap_err().cause;
     assert!(cause("a.mtx", coordinate("general\n3000000000 3000000000 0").as_bytes()).contains("does not fit"));
     assert!(cause("a.mtx", b"%%MatrixMarket matrix array complex general\n1 1\n1 1").contains("complex"));
+    assert!(cause("a.mtx", b"%%MatrixMarket matrix array real general\n40000 40000\n1").contains("too short"));
     assert!(cause("a.csv", b"1").contains(".mtx, .mtx.gz or .npy"));
 
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());

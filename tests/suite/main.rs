@@ -1,15 +1,18 @@
 //! The tests of the public interface. One body serves every backend, and usually every scalar.
 
-/// Adds generic tests for each backend.
+/// Adds generic tests for each backend, after the suite's method for a further need if one is named.
 macro_rules! on_every_backend {
-    ($suite:ident: $($test:ident $(::<$scalar:ty>)?),+ $(,)?) => {$(
+    ($suite:ident, $needing:ident: $($test:ident $(::<$scalar:ty>)?),+ $(,)?) => {$(
         let name = test_name!($test $(, $scalar)?);
-        $suite.add_on::<Cpu>(&name, $test::<$($scalar,)? Cpu>);
-        $suite.add_on::<Lazy>(&name, $test::<$($scalar,)? Lazy>);
-        $suite.add_on::<Cuda>(&name, $test::<$($scalar,)? Cuda>);
+        $suite.$needing().add_on::<Cpu>(&name, $test::<$($scalar,)? Cpu>);
+        $suite.$needing().add_on::<Lazy>(&name, $test::<$($scalar,)? Lazy>);
+        $suite.$needing().add_on::<Cuda>(&name, $test::<$($scalar,)? Cuda>);
         #[cfg(feature = "rocm")]
-        $suite.add_on::<Rocm>(&name, $test::<$($scalar,)? Rocm>);
+        $suite.$needing().add_on::<Rocm>(&name, $test::<$($scalar,)? Rocm>);
     )+};
+    ($suite:ident: $($tests:tt)+) => {
+        on_every_backend!($suite, needing_nothing: $($tests)+);
+    };
 }
 
 /// Adds generic tests for each scalar on each backend.
@@ -33,7 +36,6 @@ macro_rules! test_name {
 }
 
 mod choice;
-mod cholesky;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod deferred;
@@ -44,6 +46,7 @@ mod matrix;
 mod rocm;
 mod routines;
 mod sharing;
+mod solvers;
 
 mod prelude {
     pub use tileblas::prelude::*;
@@ -102,7 +105,6 @@ mod prelude {
 fn main() {
     let mut suite = prelude::Suite::default();
     choice::register(&mut suite);
-    cholesky::register(&mut suite);
     #[cfg(feature = "cuda")]
     cuda::register(&mut suite);
     deferred::register(&mut suite);
@@ -113,5 +115,6 @@ fn main() {
     rocm::register(&mut suite);
     routines::register(&mut suite);
     sharing::register(&mut suite);
+    solvers::register(&mut suite);
     suite.run()
 }

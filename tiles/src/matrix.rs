@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use tileblas_handles::{Buffer, Cpu, Device, ExecutionContext, HostRef, Result, Scalar};
-use tileblas_lowlevel::{Backend, Part};
+use tileblas_lowlevel::{Backend, Op, Part};
 
 use crate::{AsTile, AsTileMut, TileMut, TileRef, tile};
 
@@ -71,9 +71,22 @@ impl<T: Scalar, B: Backend> Matrix<T, B> {
 
     /// A copy of a matrix or a tile on the same device.
     pub fn from_tile(source: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
+        Self::from_part(Part::Full, source, ctx)
+    }
+
+    /// A copy of a part of one, with zeros in the rest.
+    pub fn from_part(part: Part, source: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
         let source = source.as_tile();
         let mut matrix = Self::zeros(source.rows(), source.cols(), ctx)?;
-        tile::lacpy(Part::Full, &source, &mut matrix, ctx)?;
+        tile::lacpy(part, &source, &mut matrix, ctx)?;
+        Ok(matrix)
+    }
+
+    /// The conjugate transpose of one.
+    pub fn from_adjoint(source: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
+        let source = source.as_tile();
+        let mut matrix = Self::zeros(source.cols(), source.rows(), ctx)?;
+        tile::geadd(Part::Full, Op::ConjTrans, T::one(), &source, T::zero(), &mut matrix, ctx)?;
         Ok(matrix)
     }
 

@@ -1,12 +1,15 @@
-//! faer's own interface, for the routines that it provides us with.
+//! faer's own interface, for the jobs that it can do.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::lu::partial_pivoting::factor as lu;
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::qr::no_pivoting::factor as qr;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::linalg::{evd, svd};
-use faer::{Accum, Mat, MatMut, Par};
+use faer::{Accum, ColMut, Mat, MatMut, Par};
 use tileblas::prelude::*;
 
 use crate::case::{Operands, Peer};
@@ -48,7 +51,35 @@ fn call<T: Number, B: Peers>(name: &str, operands: &Operands<T, B>, par: Par) ->
                     .unwrap();
             })
         }
-        "heevd" => {
+        "potri" | "cholesky-inverse" => {
+            let mut inverse = Mat::zeros(n, n);
+            let mut scratch = MemBuffer::new(llt::inverse::inverse_scratch::<T>(n, par));
+            Box::new(move || {
+                llt::inverse::inverse(inverse.as_mut(), c().as_ref(), par, MemStack::new(&mut scratch));
+                c().copy_from_triangular_lower(&inverse);
+            })
+        }
+        "cholesky-update" if par == Par::Seq => Box::new(move || {
+            let mut weight = [one];
+            llt::update::rank_r_update_clobber(c(), a(), ColMut::from_slice_mut(&mut weight).as_diagonal_mut())
+                .unwrap();
+        }),
+        "lu" | "getrf" => {
+            let (mut rows, mut inverse) = (vec![0usize; n], vec![0usize; n]);
+            let mut scratch = MemBuffer::new(lu::lu_in_place_scratch::<usize, T>(n, n, par, Default::default()));
+            Box::new(move || {
+                _ = lu::lu_in_place(c(), &mut rows, &mut inverse, par, MemStack::new(&mut scratch), Default::default())
+            })
+        }
+        "qr" | "qr-tall" => {
+            let (m, block) = (operands.rows, qr::recommended_block_size::<T>(operands.rows, n));
+            let mut blocks = Mat::zeros(block, n);
+            let mut scratch = MemBuffer::new(qr::qr_in_place_scratch::<T>(m, n, block, par, Default::default()));
+            Box::new(move || {
+                _ = qr::qr_in_place(c(), blocks.as_mut(), par, MemStack::new(&mut scratch), Default::default())
+            })
+        }
+        "heevd" | "eig" => {
             let (mut values, mut vectors) = (Mat::zeros(n, 1), Mat::zeros(n, n));
             let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<T>(
                 n,
@@ -64,7 +95,7 @@ fn call<T: Number, B: Peers>(name: &str, operands: &Operands<T, B>, par: Par) ->
                 store(&values);
             })
         }
-        "gesvd" => {
+        "gesvd" | "svd-values" => {
             let (mut values, none) = (Mat::zeros(n, 1), svd::ComputeSvdVectors::No);
             let mut scratch = MemBuffer::new(svd::svd_scratch::<T>(n, n, none, none, par, Default::default()));
             Box::new(move || {

@@ -1,10 +1,11 @@
 //! A problem for each routine and each solver. Matrices are n by n and vectors have n elements.
 
 use tileblas::prelude::*;
+use tileblas::solvers::{Cholesky, Eigenproblem, Hermitian, Triangular};
 
 use super::Problem;
-use crate::case::Output::{Factor, Overwritten, Reals, Repeatable, Returned};
-use crate::case::Work::{Cubic, Linear, Square};
+use crate::case::Output::{Factor, Leading, Lowest, Overwritten, Reals, Repeatable, Returned, Triangle};
+use crate::case::Work::{Cubic, Linear, Square, Tall};
 
 /// An operand that the problem is known to have.
 fn is<M>(operand: Option<&mut M>) -> &M {
@@ -15,26 +16,59 @@ fn written<M>(operand: Option<&mut M>) -> &mut M {
     operand.expect("the problem lists this matrix")
 }
 
+/// Stores the values that a solver returned.
+fn store<R: Scalar, B: Backend>(
+    values: Matrix<R, B>,
+    reals: &mut Matrix<R, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    tile::copy(&values, &mut reals.as_tile_mut().slice(..values.rows(), ..), ctx)
+}
+
 #[rustfmt::skip]
 #[allow(unused_variables, reason = "each call takes only some of the operands")]
 pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
     use {Diag::NonUnit, Norm::One as Sums, Op::NoTrans as N, Side::Left, Uplo::{Lower, Upper}};
     macro_rules! table {
-        (|$c:ident, $a:ident, $b:ident, $reals:ident, $pivots:ident, $keep:ident, $one:ident, $zero:ident, $ctx:ident|
+        (|$c:ident, $a:ident, $b:ident, $reals:ident, $pivots:ident, $keep:ident, $give:ident, $lu:ident, $qr:ident, $one:ident, $zero:ident, $ctx:ident|
          $($name:literal $work:expr, $output:expr, $matrices:literal $signature:literal => $ours:expr;)*) => {
             vec![$(Problem { name: $name, work: $work, output: $output, matrices: $matrices, signature: $signature, ours: |operands, $ctx| {
                 let ($c, rest) = operands.matrices.split_first_mut().expect("there is an output");
                 let (mut rest, $reals, $pivots) = (rest.iter_mut(), &mut operands.reals, &mut operands.pivots);
                 let ($a, $b, $one, $zero) = (rest.next(), rest.next(), T::one(), T::zero());
                 let $keep = |value: c64| operands.returned.set(value);
+                let ($lu, $qr, result) = (operands.lu.as_mut(), operands.qr.as_mut(), &mut operands.result);
+                let $give = |matrix: Matrix<T, B>| *result = Some(matrix);
                 $ours
             }}),*]
         };
     }
     let third = 1.0 / 3.0;
-    table! { |c, a, b, reals, pivots, keep, one, zero, ctx|
+    table! { |c, a, b, reals, pivots, keep, give, lu, qr, one, zero, ctx|
         "cholesky" Cubic(third / 2.0), Factor(Lower), "S" "potrf lower n M0 work" => solvers::cholesky(c, Lower, ctx).map(drop);
         "cholesky-upper" Cubic(third / 2.0), Factor(Upper), "S" "potrf upper n M0 work" => solvers::cholesky(c, Upper, ctx).map(drop);
+
+        "cholesky-solve" Square(1.0), Overwritten, "vL" "potrs lower n 1 M1 M0 info" => Cholesky::from_parts(is(a), Lower)?.solve_in_place(c, ctx);
+        "cholesky-inverse" Cubic(third), Overwritten, "L" "potri lower n M0 work" => Cholesky::from_parts(c, Lower)?.invert(ctx).map(drop);
+        "cholesky-update" Square(1.0), Overwritten, "Lv/" "" => Cholesky::from_parts(c, Lower)?.update(is(a), ctx);
+        "lu" Cubic(third), Overwritten, "G" "getrf n n M0 pivots work" => solvers::lu(c, ctx).map(drop);
+        "lu-solve" Square(1.0), Overwritten, "vU" "getrs plain n 1 M1 pivots M0 info" => is(lu).solve_in_place(c, ctx);
+        "lu-inverse" Cubic(2.0 * third), Overwritten, "IU" "lacpy 'A n n M1 M0; getri n M0 pivots work | getrs plain n n M1 pivots M0 info" => is(lu).inverse(ctx).map(give);
+        "qr" Cubic(2.0 * third), Triangle, "Gt" "geqrf n n M0 P1 work" => solvers::qr(c, ctx).map(drop);
+        "qr-tall" Tall, Triangle, "Ht" "geqrf m n M0 P1 work" => solvers::qr(c, ctx).map(drop);
+        "qr-apply" Cubic(1.0), Overwritten, "GQt" "ormqr/unmqr left plain n n n M1 P2 M0 work" => is(qr).apply_q(Left, N, c, ctx);
+        "qr-q" Cubic(2.0 * third), Overwritten, "Qt" "orgqr/ungqr n n n M0 P1 work" => is(qr).thin_q(ctx).map(give);
+        "triangular-solve" Cubic(0.5), Overwritten, "GL" "trsm left lower plain nonunit n n one M1 M0" => Triangular::new(is(a), Lower, NonUnit)?.solve_in_place(Left, N, c, ctx);
+        "hermitian-product" Cubic(1.0), Overwritten, "GGG" "symm/hemm left lower n n one M1 M2 zero M0" => Hermitian::new(is(a), Lower)?.multiply(Left, is(b), ctx).map(give);
+        "solve" Cubic(third), Overwritten, "vG/" "lange '1 n n M1 reals ->real; getrf n n M1 pivots work; gecon '1 n M1 one out work; getrs plain n 1 M1 pivots M0 info" => solvers::solve(is(a), c, ctx).map(give);
+        "solve-spd" Cubic(third / 2.0), Overwritten, "vS/" "lansy/lanhe '1 lower n M1 reals ->real; potrf lower n M1 work; pocon lower n M1 one out work; potrs lower n 1 M1 M0 info" => solvers::solve(is(a), c, ctx).map(give);
+        "least-squares" Tall, Leading, "hH/" "gelsy m n 1 M1 M0 zeros tiny out work" => solvers::least_squares(is(a), c, ctx).map(|fit| fit.x).map(give);
+        "eig" Cubic(7.0 * third), Reals, "G" "syevd/heevd vectors lower n M0 reals work" => store(Eigenproblem::new(c, Lower).pairs(ctx)?.values, reals, ctx);
+        "eig-values" Cubic(2.0 * third), Reals, "G" "syevd/heevd values lower n M0 reals work" => store(Eigenproblem::new(c, Lower).values(ctx)?, reals, ctx);
+        "eig-range" Cubic(1.0), Lowest, "GG" "syevr/heevr vectors indexed lower n M0 zero zero 1 k zero out reals M1 out work | syevdx/heevdx vectors indexed lower n M0 1 k out reals work | syevd/heevd vectors lower n M0 reals work" => store(Eigenproblem::new(c, Lower).range(..c.rows().div_ceil(10)).pairs(ctx)?.values, reals, ctx);
+        "eig-generalized" Cubic(3.5), Reals, "GS/" "sygvd/hegvd 1 vectors lower n M0 M1 reals work" => store(Eigenproblem::new(c, Lower).with_b(is(a)).pairs(ctx)?.values, reals, ctx);
+        "svd" Cubic(4.0), Reals, "GGG" "gesdd 'S n n M0 reals M1 M2 work | cuda:gesvd 'S 'S n n M0 reals M1 M2 work" => store(solvers::svd(c, ctx)?.values, reals, ctx);
+        "svd-values" Cubic(4.0 * third), Reals, "G" "gesvd 'N 'N n n M0 reals M0 M0 work" => store(solvers::singular_values(c, ctx)?, reals, ctx);
 
         "axpy" Linear(3.0), Repeatable, "vv" "axpy n minus V1 V0" => tile::axpy(-one, is(a), c, ctx);
         "scal" Linear(2.0), Repeatable, "v" "scal n minus V0" => tile::scal(-one, c, ctx);
@@ -81,6 +115,7 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
         "unmqr" Cubic(1.0), Overwritten, "GQt" "ormqr/unmqr left plain n n n M1 P2 M0 work" => tile::unmqr(Left, N, is(a), is(b), c, ctx);
         "hegst" Cubic(0.5), Overwritten, "SL" "sygst/hegst 1 lower n M0 M1 info" => tile::hegst(Pencil::Quotient, Lower, c, is(a), ctx);
         "heevd" Cubic(7.0 * third), Reals, "G" "syevd/heevd vectors lower n M0 reals work" => tile::heevd(Eigen::Vectors, Lower, c, reals, ctx);
+        "heevr" Cubic(1.0), Lowest, "GG" "syevr/heevr vectors indexed lower n M0 zero zero 1 k zero out reals M1 out work | syevdx/heevdx vectors indexed lower n M0 1 k out reals work" => { let k = c.rows().div_ceil(10); tile::heevr(Lower, c, 0, &mut reals.as_tile_mut().slice(..k, ..), Some(written(a).as_tile_mut().slice(.., ..k)), ctx) };
         "gesvd" Cubic(4.0 * third), Reals, "G" "gesvd 'N 'N n n M0 reals M0 M0 work" => tile::gesvd(c, reals, None, None, ctx);
 
         "lacpy" Square(2.0), Repeatable, "GG" "lacpy 'A n n M1 M0" => tile::lacpy(Part::Full, is(a), c, ctx);

@@ -1,14 +1,12 @@
 //! Calls a C function whose arguments are all integers or pointers.
 //!
-//! On the 64-bit platforms that we time, such a function ignores further arguments, so one type serves for all.
+//! On the 64-bit platforms that we time, such a function ignores further arguments, so two types serve for all.
 
 use tileblas::Element;
 
-#[rustfmt::skip]
-type Function<R> = unsafe extern "C" fn(
-    usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
-    usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
-) -> R;
+/// The most arguments, and the number that is enough for any call whose time is short.
+const MOST_WORDS: usize = 28;
+const FEW_WORDS: usize = 20;
 
 #[derive(Default)]
 pub struct Words {
@@ -38,18 +36,24 @@ impl Words {
         self
     }
 
+    /// The address of the last room.
+    pub fn last(&self) -> usize {
+        self.words[self.words.len() - 1]
+    }
+
     pub fn bind(self, library: &libloading::Library, symbol: &str) -> Option<ForeignCall> {
         // SAFETY: see the module. The libraries are never unloaded.
-        let function = *unsafe { library.get::<Function<()>>(symbol) }.ok()?;
+        let function = *unsafe { library.get::<unsafe extern "C" fn()>(symbol) }.ok()?;
         // Ones fill the rest, which is right for the hidden lengths of Fortran's characters.
         let words = std::array::from_fn(|index| self.words.get(index).copied().unwrap_or(1));
-        Some(ForeignCall { function, words, pointees: self.pointees })
+        Some(ForeignCall { function, words, is_long: self.words.len() + 4 > FEW_WORDS, pointees: self.pointees })
     }
 }
 
 pub struct ForeignCall {
-    function: Function<()>,
-    words: [usize; 20],
+    function: unsafe extern "C" fn(),
+    words: [usize; MOST_WORDS],
+    is_long: bool,
     pointees: Vec<Box<[u128]>>,
 }
 
@@ -57,12 +61,20 @@ impl ForeignCall {
     /// `R` is what the function returns.
     #[inline]
     pub fn call<R>(&self) -> R {
-        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t] = self.words;
-        // SAFETY: the words are the function's arguments, on operands that the case owns.
-        unsafe {
-            std::mem::transmute::<Function<()>, Function<R>>(self.function)(
-                a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t,
-            )
+        macro_rules! with_words {
+            ($($word:ident)*) => {{
+                let [$($word,)* ..] = self.words;
+                // SAFETY: the words are the function's arguments, on operands that the case owns.
+                unsafe {
+                    let function: unsafe extern "C" fn($(with_words!(@ $word)),*) -> R = std::mem::transmute(self.function);
+                    function($($word),*)
+                }
+            }};
+            (@ $word:ident) => { usize };
+        }
+        match self.is_long {
+            true => with_words!(a b c d e f g h i j k l m n o p q r s t u v w x y z aa bb),
+            false => with_words!(a b c d e f g h i j k l m n o p q r s t),
         }
     }
 

@@ -4,13 +4,17 @@
 //!
 //! | Word | Argument |
 //! |---|---|
-//! | `n`, `1`, `'X` | The order, the integer 1, a letter |
-//! | `one`, `zero`, `minus` | A scalar |
+//! | `m`, `n`, `k`, `1`, `'X` | The rows of a tall matrix, the order, a tenth of it, the integer 1, a letter |
+//! | `one`, `zero`, `minus`, `tiny` | A scalar |
 //! | `plain`, `lower`, `left`, `nonunit`, ... | A flag |
 //! | `M0`, `V0`, `P0` | Matrix 0: with its leading dimension, with an increment, or as a bare pointer |
 //! | `reals`, `pivots` | Those operands |
+//! | `out`, `zeros` | An array on the host that is not looked at, or that is cleared before each call |
 //! | `info`, `work` | The status; the status and whatever workspace the library needs |
 //! | `->scalar`, `->real`, `->index` | What is returned |
+//!
+//! Calls that are joined by `;` make one peer, and `|` separates peers. One that a library cannot make is left out,
+//! and one that starts with `cuda:` is only for that backend.
 
 mod foreign;
 mod nvidia;
@@ -30,8 +34,32 @@ impl<T: Scalar + faer::traits::ComplexField> Number for T {}
 pub trait Peers: Backend {
     fn describe() -> String;
     fn address_of<E: Element>(view: Strided<E, Self, Shared>) -> usize;
-    /// Nothing if the library lacks the routine.
+    /// The ways to make one call: none if the library lacks the routine.
     fn peers<T: Scalar>(signature: &str, operands: &Operands<T, Self>) -> Result<Vec<Peer>>;
+}
+
+/// The peers for a problem's whole signature. The steps of a sequence run in the same way, and it is named for the last.
+pub fn for_signature<T: Scalar, B: Peers>(text: &str, operands: &Operands<T, B>) -> Result<Vec<Peer>> {
+    let mut peers = Vec::new();
+    for sequence in text.split(" | ") {
+        let sequence = sequence.strip_prefix(&format!("{}:", B::NAME)).unwrap_or(sequence);
+        let mut ways: Option<Vec<Peer>> = None;
+        for call in sequence.split("; ") {
+            let next = B::peers(call, operands)?;
+            let follow = |(mut first, mut then): (Peer, Peer)| Peer {
+                run: Box::new(move || [&mut first.run, &mut then.run].into_iter().for_each(|run| run())),
+                ..then
+            };
+            ways = Some(match ways {
+                None => next,
+                Some(earlier) => earlier.into_iter().zip(next).map(follow).collect(),
+            });
+        }
+        let last = sequence.rsplit("; ").next().and_then(|call| call.split([' ', '/']).next()).unwrap_or_default();
+        let named = |peer: Peer| Peer { name: format!("{} ({last})", peer.name), ..peer };
+        peers.extend(ways.into_iter().flatten().map(|peer| if text.contains('|') { named(peer) } else { peer }));
+    }
+    Ok(peers)
 }
 
 /// An argument, which each library takes in its own way.
@@ -42,6 +70,8 @@ enum Arg<T> {
     Int(usize),
     Scalar(T),
     Pointer(usize),
+    /// Room on the host, which is cleared before each call if this is true.
+    Scratch(bool),
 }
 
 struct Signature<'a, T> {
@@ -59,13 +89,18 @@ impl<'a, T: Scalar> Signature<'a, T> {
         let (mut args, mut ending) = (Vec::new(), "");
         for word in words {
             match word.as_bytes() {
+                b"m" => args.push(Arg::Int(operands.rows)),
+                b"k" => args.push(Arg::Int(operands.lowest())),
+                b"out" | b"zeros" => args.push(Arg::Scratch(word == "zeros")),
+                b"tiny" => args.push(Arg::Scalar(T::from_real(T::epsilon()))),
+                b"indexed" => args.push(Arg::Flag(b'I', 1002)),
                 b"n" => args.push(Arg::Int(operands.reals.rows())),
                 b"1" => args.push(Arg::Int(1)),
                 [b'\'', letter] => args.push(Arg::Flag(*letter, usize::from(*letter))),
                 b"one" => args.push(Arg::Scalar(T::one())),
                 b"zero" => args.push(Arg::Scalar(T::zero())),
                 b"minus" => args.push(Arg::Scalar(-T::one())),
-                b"plain" | b"nonunit" => args.push(Arg::Flag(b'N', 0)),
+                b"plain" | b"nonunit" | b"values" => args.push(Arg::Flag(b'N', 0)),
                 b"lower" | b"left" => args.push(Arg::Flag(b'L', 0)),
                 b"transposed" | b"upper" | b"right" | b"vectors" => {
                     args.push(Arg::Flag(word.as_bytes()[0].to_ascii_uppercase(), 1))

@@ -28,6 +28,7 @@ fn words<T: Scalar>(handle: usize, args: &[Arg<T>]) -> Words {
         match arg {
             Arg::Flag(_, word) | Arg::Int(word) | Arg::Pointer(word) => words.value(word),
             Arg::Scalar(value) => words.reference(value),
+            Arg::Scratch(_) => words.room(16),
         };
     }
     words
@@ -119,7 +120,8 @@ impl Session {
 
     fn classic_solver<T: Scalar>(self: &Rc<Self>, signature: &Signature<T>) -> Result<Option<Peer>> {
         // The library exports more symbols than its header declares.
-        let documented = "potrf potrs potri lauum getrf getrs laswp geqrf orgqr ungqr ormqr unmqr syevd heevd gesvd";
+        let documented = "potrf potrs potri lauum getrf getrs laswp geqrf orgqr ungqr ormqr unmqr syevd heevd gesvd \
+            syevdx heevdx sygvd hegvd";
         if !documented.split(' ').any(|routine| routine == signature.routine) {
             return Ok(None);
         }
@@ -151,13 +153,14 @@ impl Session {
             .map(|call| self.solver_peer("cusolver", signature.routine, call, workspace)))
     }
 
-    /// The 64-bit forms of the routines that have one matrix and no other output.
+    /// The 64-bit forms of the routines that have no pivots and no spectrum.
     fn wide_solver<T: Scalar>(self: &Rc<Self>, signature: &Signature<T>) -> Result<Option<Peer>> {
         let ((handle, params), library) = (self.ctx.queue().cusolver()?, CUSOLVER.load()?);
         let kind = Arg::Int([0, 1, 4, 5][T::DTYPE as usize]);
         let args = match (signature.routine, &signature.args[..]) {
             ("potrf", &[uplo, n, a, lda]) => vec![Arg::Int(params as usize), uplo, n, kind, a, lda, kind],
             ("trtri", &[uplo, diag, n, a, lda]) => vec![uplo, diag, n, kind, a, lda],
+            ("geqrf", &[m, n, a, lda, tau]) => vec![Arg::Int(params as usize), m, n, kind, a, lda, kind, tau, kind],
             _ => return Ok(None),
         };
         let (symbol, mut query) = (format!("cusolverDnX{}", signature.routine), words(handle as usize, &args));

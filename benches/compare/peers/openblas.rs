@@ -18,31 +18,42 @@ static OPENBLAS: LazyLock<Option<Library>> = LazyLock::new(|| {
     unsafe { Library::new(path) }.ok()
 });
 
-/// The call, with `len` values of workspace, or as a query for −1.
-fn bind<T: Scalar>(library: &Library, signature: &Signature<T>, n: usize, len: c_int) -> Option<ForeignCall> {
-    let mut words = Words::default();
+/// The call, and the array that is to be cleared before it. Its workspace is more than any routine can use.
+fn bind<T: Scalar>(
+    library: &Library,
+    signature: &Signature<T>,
+    m: usize,
+    n: usize,
+) -> Option<(ForeignCall, Option<usize>)> {
+    let (mut words, mut zeros) = (Words::default(), None);
     for &arg in &signature.args {
         match arg {
             Arg::Flag(letter, _) => words.reference(letter),
             Arg::Int(value) => words.reference(value as c_int),
             Arg::Scalar(value) => words.reference(value),
             Arg::Pointer(address) => words.value(address),
+            Arg::Scratch(_) => words.room(16 * n),
         };
+        zeros = zeros.or(matches!(arg, Arg::Scratch(true)).then(|| words.last()));
     }
-    let mut array = |len: usize, with_length: Option<c_int>| {
+    // The arrays of workspace: an `s` for each that is followed by its size, and an `a` for each that is not.
+    let arrays = match signature.routine {
+        _ if signature.ending != "work" => "",
+        "potrf" | "potri" | "trtri" | "lauum" | "getrf" => "",
+        "gecon" | "pocon" => "aa",
+        "syevd" | "sygvd" | "syevr" => "ss",
+        "heevd" | "hegvd" | "heevr" => "sss",
+        "gesdd" => ["sa", "saa"][usize::from(T::IS_COMPLEX)],
+        "gesvd" | "gelsy" if T::IS_COMPLEX => "sa",
+        _ => "s",
+    };
+    let len = 8 * n * n + 256 * (m + n) + 8192;
+    for kind in arrays.chars() {
         words.room(len * size_of::<T>());
-        with_length.map(|len| words.reference(len)).is_some()
-    };
-    if asks_for_workspace(signature) {
-        array(len.max(1) as usize, Some(len));
+        if kind == 's' {
+            words.reference(len.min(c_int::MAX as usize) as c_int);
+        }
     }
-    let (reals, integers) = (1 + 5 * n + 2 * n * n, 3 + 5 * n);
-    match signature.routine {
-        "heevd" => array(reals, Some(reals as c_int)) && array(integers, Some(integers as c_int)),
-        "syevd" => array(integers, Some(integers as c_int)),
-        "gesvd" if T::IS_COMPLEX => array(5 * n, None),
-        _ => false,
-    };
     if matches!(signature.ending, "work" | "info") {
         words.reference(0 as c_int);
     }
@@ -51,11 +62,7 @@ fn bind<T: Scalar>(library: &Library, signature: &Signature<T>, n: usize, len: c
         "zrot" => "zdrot".to_owned(),
         name => name.to_owned(),
     };
-    words.bind(library, &format!("{name}_"))
-}
-
-fn asks_for_workspace<T>(signature: &Signature<T>) -> bool {
-    signature.ending == "work" && !matches!(signature.routine, "potrf" | "potri" | "trtri" | "lauum" | "getrf")
+    words.bind(library, &format!("{name}_")).map(|call| (call, zeros))
 }
 
 impl Peers for Cpu {
@@ -80,23 +87,18 @@ impl Peers for Cpu {
         // SAFETY: this is the function's type.
         let set_threads = *unsafe { library.get::<extern "C" fn(c_int)>("openblas_set_num_threads") }.unwrap();
         let peer = |(label, threads): (&str, usize)| {
-            let mut len = 0;
-            if asks_for_workspace(&signature) {
-                let query = bind(library, &signature, n, -1)?;
-                query.call::<()>();
-                let after_work = match signature.routine {
-                    "heevd" => 6,
-                    "syevd" => 4,
-                    routine => 2 + usize::from(routine == "gesvd" && T::IS_COMPLEX),
-                };
-                len = (query.output::<T>(after_work).re().to_f64() * 1.0001) as c_int + 1;
-            }
-            let (call, returned) = (bind(library, &signature, n, len)?, operands.returned.clone());
+            let ((call, zeros), returned) = (bind(library, &signature, operands.rows, n)?, operands.returned.clone());
             let peer = match signature.ending {
                 "->scalar" => Peer::new(label, move || returned.set(call.call::<T>().to_c64())),
                 "->real" => Peer::new(label, move || returned.set(call.call::<T::Real>().to_c64())),
                 "->index" => Peer::new(label, move || returned.set(f64::from(call.call::<c_int>()).into())),
-                _ => Peer::new(label, move || call.call::<()>()),
+                _ => Peer::new(label, move || {
+                    // SAFETY: the call owns this room, which has more than `n` integers.
+                    zeros.inspect(|&room| unsafe {
+                        std::ptr::with_exposed_provenance_mut::<c_int>(room).write_bytes(0, n)
+                    });
+                    call.call::<()>();
+                }),
             };
             let lingers = Duration::from_millis(if threads > 1 { 130 } else { 0 });
             Some(Peer { begin_turn: Box::new(move || set_threads(threads as c_int)), lingers, ..peer })

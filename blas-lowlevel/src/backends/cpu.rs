@@ -10,8 +10,11 @@ use crate::providers::openblas;
 use crate::{COMPOSED, Provider, RoutineSet};
 
 #[cfg(feature = "blas")]
-static OPENBLAS: Provider<Cpu> =
-    Provider::new("openblas", &[RoutineSet::of(&openblas::Blas), RoutineSet::of(&openblas::Lapack)], openblas::version);
+static OPENBLAS: Provider<Cpu> = Provider::new(
+    "openblas",
+    &[RoutineSet::of(&openblas::Blas), RoutineSet::of(&openblas::Lapack), RoutineSet::of(&openblas::Spectral)],
+    openblas::version,
+);
 
 static FAER: Provider<Cpu> = Provider::new("faer", &[RoutineSet::of(&Faer)], || Ok("0.24".to_owned()));
 
@@ -55,6 +58,8 @@ impl Backend for Cpu {
             Trsm | Potrf | Lacpy | Laset | Lascl | Geadd | Lange | Lanhe | Lantr | CheckFinite => Some(&NATIVE),
             // OpenBLAS's is no faster, and gives up on a subnormal pivot.
             Getrf => Some(&NATIVE),
+            // For a wide range, inverse iteration is slower than finding all the vectors.
+            Heevr if 4 * call.depth > rows => Some(&NATIVE),
             Gemv | Heevd | Gesvd => None,
             _ => (!cfg!(feature = "blas")).then_some(&NATIVE),
         }
@@ -71,7 +76,7 @@ impl Backend for Cpu {
     }
 
     fn tile_size(call: &Call, ctx: &ExecutionContext<Self>) -> usize {
-        let n = call.shape.0;
+        let n = call.shape.0.min(call.shape.1);
         match n {
             _ if ctx.queue().threads() == 1 => n,
             0..=192 => n,

@@ -9,7 +9,8 @@ use crate::{COMPOSED, ON_THE_HOST, Provider, RoutineSet};
 
 static CUBLAS: Provider<Cuda> = Provider::new("cublas", &[RoutineSet::of(&Blas)], cuda::cublas_version);
 
-static CUSOLVER: Provider<Cuda> = Provider::new("cusolver", &[RoutineSet::of(&Cusolver)], cuda::cusolver_version);
+static CUSOLVER: Provider<Cuda> =
+    Provider::new("cusolver", &[RoutineSet::of(&Cusolver), RoutineSet::of(&cuda::Spectral)], cuda::cusolver_version);
 
 static NATIVE: Provider<Cuda> =
     Provider::new("native", &[RoutineSet::of(&CudaKernels), RoutineSet::of(&COMPOSED)], cuda::native_version);
@@ -49,6 +50,7 @@ impl Backend for Cuda {
     fn tile_size(call: &Call, _: &ExecutionContext<Self>) -> usize {
         let n = call.shape.0;
         match call.uplo {
+            None => n,
             // cuSOLVER's lower factorization wins up to here, and is the faster way to an upper one for less long.
             Some(Uplo::Lower) if n <= 18000 => n,
             _ if n.saturating_mul(n) <= cuda::LARGEST_COPY / call.dtype.size() => n,

@@ -1,4 +1,4 @@
-//! Eigenproblems and singular values. The names `syevd` and `sygst` work too, for any scalar.
+//! Eigenproblems and singular values. The names `syevd`, `syevr` and `sygst` work too, for any scalar.
 
 use tileblas_handles::{Ptr, PtrMut};
 
@@ -35,6 +35,25 @@ pub unsafe fn heevd<T: Scalar, B: Backend>(
     views::heevd(job, uplo, a, values, ctx)
 }
 
+/// `count` eigenvalues of a Hermitian matrix from place `first` on, counted from 0, and on request their eigenvectors.
+pub unsafe fn heevr<T: Scalar, B: Backend>(
+    job: Eigen,
+    uplo: Uplo,
+    n: usize,
+    a: PtrMut<T, B>,
+    lda: usize,
+    first: usize,
+    count: usize,
+    values: PtrMut<T::Real, B>,
+    z: PtrMut<T, B>,
+    ldz: usize,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let has_vectors = job == Eigen::Vectors;
+    unpack!(Heevr: output a((n, n), lda), output values((count, 1)), output z((if has_vectors { n } else { 0 }, count), ldz));
+    views::heevr(uplo, a, first, values, has_vectors.then_some(z), ctx)
+}
+
 /// The singular value decomposition `A = U·diag(values)·Vᴴ`, which destroys `A`.
 ///
 /// `U` is `m` by `u_cols` and `Vᴴ` is `vh_rows` by `n`. Each of those counts is `min(m, n)`, the full order, or zero for
@@ -58,4 +77,4 @@ pub unsafe fn gesvd<T: Scalar, B: Backend>(
     views::gesvd(a, values, (u_cols > 0).then_some(u), (vh_rows > 0).then_some(vh), ctx)
 }
 
-pub use self::{heevd as syevd, hegst as sygst};
+pub use self::{heevd as syevd, heevr as syevr, hegst as sygst};

@@ -19,7 +19,7 @@ pub unsafe fn getrf<T: Scalar, B: Backend>(
 ) -> Result<()> {
     unpack!(Getrf: output ipiv((m.min(n), 1)));
     // SAFETY: the caller vouches for the pivots.
-    let pivots = unsafe { PivotsView::from_raw(ipiv, m) };
+    let pivots = unsafe { PivotsView::from_raw(ipiv, 0, m) };
     unpack!(Getrf: output a((m, n), lda));
     views::getrf(a, pivots, ctx)
 }
@@ -40,7 +40,7 @@ pub unsafe fn getrs<T: Scalar, B: Backend>(
 ) -> Result<()> {
     unpack!(Getrs: input ipiv((n, 1)));
     // SAFETY: the caller vouches for the pivots.
-    let pivots = unsafe { PivotsView::from_raw(ipiv, n) };
+    let pivots = unsafe { PivotsView::from_raw(ipiv, 0, n) };
     unpack!(Getrs: input a((n, n), lda), output b((n, nrhs), ldb));
     views::getrs(op, a, pivots, b, ctx)
 }
@@ -60,7 +60,7 @@ pub unsafe fn laswp<T: Scalar, B: Backend>(
 ) -> Result<()> {
     unpack!(Laswp: input ipiv((k, 1)));
     // SAFETY: the caller vouches for the pivots.
-    let pivots = unsafe { PivotsView::from_raw(ipiv, m) };
+    let pivots = unsafe { PivotsView::from_raw(ipiv, 0, m) };
     unpack!(Laswp: output a((m, n), lda));
     views::laswp(direction, pivots, a, ctx)
 }

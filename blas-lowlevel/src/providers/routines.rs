@@ -93,11 +93,12 @@ pub unsafe trait Routines<T: Scalar, B: Backend>: Sync {
         /// `Lᴴ·L` or `U·Uᴴ`, for a triangle whose diagonal has been made real.
         fn lauum(uplo: Uplo, a: ViewMut<T, B>);
 
-        /// `P·A = L·U`. It goes on past a zero pivot, and leaves all checks of the factor to the layer above.
+        /// `P·A = L·U`. It goes on past a zero pivot, and leaves all checks of the factor to the layer above. Row 1 of
+        /// `a` is row `first_step() + 1` to the pivots.
         fn getrf(a: ViewMut<T, B>, pivots: PivotsMut<B>);
         /// `B ← op(A)⁻¹·B` from an LU factor.
         fn getrs(op: Op, a: View<T, B>, pivots: PivotsRef<B>, b: ViewMut<T, B>);
-        /// Interchanges the rows of `A`.
+        /// Interchanges the rows of `A`, starting with row `first_step()`.
         fn laswp(direction: Direction, pivots: PivotsRef<B>, a: ViewMut<T, B>);
 
         /// `A = Q·R`. The factor is checked above the providers. Here and below, `tau` is a contiguous column.
@@ -115,6 +116,10 @@ pub unsafe trait Routines<T: Scalar, B: Backend>: Sync {
         fn hegst(pencil: Pencil, uplo: Uplo, a: ViewMut<T, B>, b: View<T, B>);
         /// The eigenvalues, ascending, into a contiguous column.
         fn heevd(job: Eigen, uplo: Uplo, a: ViewMut<T, B>, values: ViewMut<T::Real, B>);
+        /// The same from the one at place `first` on, and their eigenvectors if there is room for them.
+        fn heevr(
+            uplo: Uplo, a: ViewMut<T, B>, first: usize, values: ViewMut<T::Real, B>, vectors: Option<ViewMut<T, B>>,
+        );
         /// The singular values, descending, into a contiguous column. The shapes of `U` and `Vᴴ` say thin or full.
         fn gesvd(a: ViewMut<T, B>, values: ViewMut<T::Real, B>, u: Option<ViewMut<T, B>>, vh: Option<ViewMut<T, B>>);
 

@@ -55,7 +55,7 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for OnTheHost {
         let trip = Trip::new(ctx)?;
         let indices = trip.fetch(&pivots.indices())?;
         // SAFETY: they are a copy of pivots for these rows.
-        let pivots = unsafe { PivotsRef::from_raw(indices.view(), pivots.rows()) };
+        let pivots = unsafe { PivotsRef::from_raw(indices.view(), pivots.first_step(), pivots.rows()) };
         trip.change(a, |a, host| views::laswp(direction, pivots, a, host))
     }
 

@@ -1,6 +1,6 @@
 //! The Cholesky factorization, and the inverses of triangles.
 
-use super::{check_diagonal, make_diagonal_real};
+use super::{check_diagonal_as, make_diagonal_real};
 use crate::choice::dispatch;
 use crate::prelude::*;
 
@@ -35,7 +35,7 @@ pub fn potri<T: Scalar, B: Backend>(uplo: Uplo, mut a: ViewMut<T, B>, ctx: &Exec
     let operands = [Routine::Potri.square("a", &a)?];
     ctx.as_one_routine(|ctx| {
         make_diagonal_real(a.reborrow(), ctx)?;
-        check_diagonal(Routine::Potri, a.as_view(), ctx)?;
+        check_diagonal_as(Routine::Potri.name(), a.as_view(), ctx)?;
         dispatch(call::<T>(Routine::Potri, uplo, a.rows()), &operands, ctx, |provider| {
             provider.potri(uplo, a.reborrow(), ctx)
         })?;
@@ -48,7 +48,7 @@ pub fn trtri<T: Scalar, B: Backend>(uplo: Uplo, diag: Diag, a: ViewMut<T, B>, ct
     Routine::Trtri.square("a", &a)?;
     ctx.as_one_routine(|ctx| {
         if diag == Diag::NonUnit {
-            check_diagonal(Routine::Trtri, a.as_view(), ctx)?;
+            check_diagonal_as(Routine::Trtri.name(), a.as_view(), ctx)?;
         }
         trtri_unchecked(uplo, diag, a, ctx)
     })

@@ -54,6 +54,36 @@ pub fn heevd<T: Scalar, B: Backend>(
     })
 }
 
+/// The same for the eigenvalues from place `first` on, as many as `values` holds.
+pub fn heevr<T: Scalar, B: Backend>(
+    uplo: Uplo,
+    mut a: ViewMut<T, B>,
+    first: usize,
+    values: ViewMut<T::Real, B>,
+    mut vectors: Option<ViewMut<T, B>>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let (routine, n) = (Routine::Heevr, a.rows());
+    let (matrix, (mut values, vector)) = (routine.square("a", &a)?, routine.array("values", values, None)?);
+    let count = values.rows() * values.cols();
+    if first.saturating_add(count) > n {
+        return Err(
+            routine.invalid("values", format_args!("asks for {count} from place {first} on, and there are {n}"))
+        );
+    }
+    let basis =
+        vectors.as_ref().map_or(Ok(Operand::absent()), |vectors| routine.shaped("vectors", vectors, (n, count)))?;
+    if count == 0 {
+        return Ok(());
+    }
+    make_diagonal_real(a.reborrow(), ctx)?;
+    if_finite(routine, uplo.into(), a, ctx, |mut a| {
+        dispatch(Call::new::<T>(routine, (n, n)).depth(count).uplo(uplo), &[matrix, vector, basis], ctx, |provider| {
+            provider.heevr(uplo, a.reborrow(), first, values.reborrow(), vectors.as_mut().map(ViewMut::reborrow), ctx)
+        })
+    })
+}
+
 /// `A = U·diag(values)·Vᴴ`, which overwrites `A`.
 pub fn gesvd<T: Scalar, B: Backend>(
     a: ViewMut<T, B>,

@@ -1,23 +1,32 @@
 //! The LU factorization with partial pivoting.
 
-use super::{check_diagonal, check_finite_as};
+use super::{check_diagonal_as, check_finite_as};
 use crate::choice::dispatch;
 use crate::prelude::*;
 
 /// `P·A = L·U`, in place.
 pub fn getrf<T: Scalar, B: Backend>(
     mut a: ViewMut<T, B>,
+    pivots: PivotsMut<B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    ctx.as_one_routine(|ctx| {
+        getrf_unchecked(a.reborrow(), pivots, ctx)?;
+        check_finite_as(Routine::Getrf, Part::Full, a.as_view(), ctx)?;
+        check_diagonal_as(Routine::Getrf.name(), a.as_view(), ctx)
+    })
+}
+
+/// The same without a look at the factor.
+pub fn getrf_unchecked<T: Scalar, B: Backend>(
+    mut a: ViewMut<T, B>,
     mut pivots: PivotsMut<B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    let routine = Routine::Getrf;
-    let operands = [routine.any_shape("a", &a)?, pivots.operand(routine, a.rows(), a.rows().min(a.cols()))?];
-    ctx.as_one_routine(|ctx| {
-        dispatch(Call::new::<T>(routine, a.shape()), &operands, ctx, |provider| {
-            provider.getrf(a.reborrow(), pivots.reborrow(), ctx)
-        })?;
-        check_finite_as(routine, Part::Full, a.as_view(), ctx)?;
-        check_diagonal(routine, a.as_view(), ctx)
+    let (routine, rows) = (Routine::Getrf, a.rows().saturating_add(pivots.first_step()));
+    let operands = [routine.any_shape("a", &a)?, pivots.operand(routine, rows, a.rows().min(a.cols()))?];
+    dispatch(Call::new::<T>(routine, a.shape()), &operands, ctx, |provider| {
+        provider.getrf(a.reborrow(), pivots.reborrow(), ctx)
     })
 }
 

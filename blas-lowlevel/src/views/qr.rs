@@ -12,24 +12,28 @@ fn reflectors<'a, T: Scalar, B: Backend>(routine: Routine, v: View<'a, T, B>, ro
 }
 
 /// `A = Q·R`, in place.
-pub fn geqrf<T: Scalar, B: Backend>(mut a: ViewMut<T, B>, tau: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
-    let routine = Routine::Geqrf;
-    routine.any_shape("a", &a)?;
-    let (mut tau, _) = routine.array("tau", tau, Some(a.rows().min(a.cols())))?;
-    ctx.as_one_routine(|ctx| {
-        geqrf_unchecked(a.reborrow(), tau.reborrow(), ctx)?;
-        check_finite_as(routine, Part::Full, a.as_view(), ctx)?;
-        check_finite_as(routine, Part::Full, tau.as_view(), ctx)
-    })
-}
-
-/// For shapes that agree, without a look at the factor.
-pub(crate) fn geqrf_unchecked<T: Scalar, B: Backend>(
+pub fn geqrf<T: Scalar, B: Backend>(
     mut a: ViewMut<T, B>,
     mut tau: ViewMut<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    dispatch(Call::new::<T>(Routine::Geqrf, a.shape()), &[a.operand("a"), tau.operand("tau")], ctx, |provider| {
+    ctx.as_one_routine(|ctx| {
+        geqrf_unchecked(a.reborrow(), tau.reborrow(), ctx)?;
+        check_finite_as(Routine::Geqrf, Part::Full, a.as_view(), ctx)?;
+        check_finite_as(Routine::Geqrf, Part::Full, tau.as_view(), ctx)
+    })
+}
+
+/// The same without a look at the factor.
+pub fn geqrf_unchecked<T: Scalar, B: Backend>(
+    mut a: ViewMut<T, B>,
+    tau: ViewMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let routine = Routine::Geqrf;
+    let (matrix, (mut tau, scalars)) =
+        (routine.any_shape("a", &a)?, routine.array("tau", tau, Some(a.rows().min(a.cols())))?);
+    dispatch(Call::new::<T>(routine, a.shape()), &[matrix, scalars], ctx, |provider| {
         provider.geqrf(a.reborrow(), tau.reborrow(), ctx)
     })
 }

@@ -142,9 +142,9 @@ pub(crate) fn check_finite_as<T: Scalar, B: Backend>(
     })
 }
 
-/// Fails with `Singular` at the first zero on the diagonal.
-pub(super) fn check_diagonal<T: Scalar, B: Backend>(
-    routine: Routine,
+/// Fails with `Singular`, in the name of `routine`, at the first zero on the diagonal.
+pub fn check_diagonal_as<T: Scalar, B: Backend>(
+    routine: &'static str,
     a: View<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
@@ -155,9 +155,7 @@ pub(super) fn check_diagonal<T: Scalar, B: Backend>(
             .map_or(Ok(()), |at| Err(Error::Singular { routine, position: first + at }))
     };
     // SAFETY: only the diagonal of `a` is read.
-    unsafe {
-        ctx.access(routine.name(), &[a.operand("a")], || inspect(a.diagonal(), routine.name(), a.origin().1, ctx, read))
-    }
+    unsafe { ctx.access(routine, &[a.operand("a")], || inspect(a.diagonal(), routine, a.origin().1, ctx, read)) }
 }
 
 /// Fails as a routine does if `read` objects to the values of a row, whose first is at position `first`. A GPU sends them

@@ -2,12 +2,16 @@
 
 mod columns;
 mod factor;
+mod inverse;
+mod jitter;
 mod solve;
+mod update;
 
 use std::fmt;
 use std::marker::PhantomData;
 
 pub use factor::cholesky;
+pub use jitter::cholesky_with_jitter;
 
 use crate::prelude::*;
 
@@ -21,10 +25,8 @@ pub struct Cholesky<T, B: Backend, M = Matrix<T, B>> {
 impl<T: Scalar, B: Backend, M: AsTile<T, B>> Cholesky<T, B, M> {
     /// Takes the named triangle of the square matrix `factor` as `L` or `U`. Its values are not checked.
     pub fn from_parts(factor: M, uplo: Uplo) -> Result<Self> {
-        match factor.as_tile().shape() {
-            (rows, cols) if rows == cols => Ok(Self { factor, uplo, scalar_and_backend: PhantomData }),
-            (rows, cols) => Err(Error::invalid("cholesky", "a", format!("is {rows}x{cols}, and must be square"))),
-        }
+        order_of("cholesky", "a", factor.as_tile())?;
+        Ok(Self { factor, uplo, scalar_and_backend: PhantomData })
     }
 
     /// The storage, and the triangle of it that holds the factor.
@@ -49,9 +51,12 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> Cholesky<T, B, M> {
 
     /// `L` or `U` as a matrix of its own, with zeros in the other triangle.
     pub fn to_triangular(&self, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
-        let mut triangle = Matrix::zeros(self.order(), self.order(), ctx)?;
-        tile::lacpy(self.uplo.into(), &self.factor, &mut triangle, ctx)?;
-        Ok(triangle)
+        Matrix::from_part(self.uplo.into(), &self.factor, ctx)
+    }
+
+    /// The flags that make `L` and `Lᴴ` of the stored triangle.
+    fn ops(&self) -> [Op; 2] {
+        if self.uplo == Uplo::Lower { [Op::NoTrans, Op::ConjTrans] } else { [Op::ConjTrans, Op::NoTrans] }
     }
 
     /// The natural logarithm of the determinant of `A`. It waits for the device.

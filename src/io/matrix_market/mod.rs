@@ -19,9 +19,15 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(source: impl Read + Send + 'static) -> Result<Self, Fault> {
+    /// The text is known to have at most `most_bytes`.
+    pub fn new(source: impl Read + Send + 'static, most_bytes: u64) -> Result<Self, Fault> {
         let mut lines = Lines::new(source);
         let header = Header::read(&mut lines).map_err(|fault| fault.at_line(lines.number()))?;
+        // An entry takes at least two bytes. A few are read all the same, which tells where the file was cut.
+        if header.entries > u128::from(most_bytes / 2).max(1 << 16) {
+            let cause = format!("the header promises {} entries, and the file is too short for them", header.entries);
+            return Err(Fault::new(cause).at_line(lines.number()));
+        }
         Ok(Self { lines, header })
     }
 

@@ -26,6 +26,7 @@ pub struct Header {
     pub is_big_endian: bool,
     pub is_fortran: bool,
     pub shape: (usize, usize),
+    pub is_vector: bool,
 }
 
 impl Header {
@@ -83,13 +84,13 @@ impl Header {
         let lengths = between("shape", '(', ')').ok_or_else(|| unreadable("shape"))?.split_terminator(',');
         // Python 2 wrote an L after long integers.
         let lengths: Result<Vec<usize>, _> = lengths.map(|length| length.trim_end_matches('L').parse()).collect();
-        let shape = match lengths.map_err(|_| unreadable("shape"))?[..] {
-            [rows] => (rows, 1),
-            [rows, cols] => (rows, cols),
+        let (shape, is_vector) = match lengths.map_err(|_| unreadable("shape"))?[..] {
+            [rows] => ((rows, 1), true),
+            [rows, cols] => ((rows, cols), false),
             ref other => {
                 return Err(Fault::new(format!("the array has {} dimensions, and must have 1 or 2", other.len())));
             }
         };
-        Ok(Self { kind, size: size.into(), is_big_endian, is_fortran, shape })
+        Ok(Self { kind, size: size.into(), is_big_endian, is_fortran, shape, is_vector })
     }
 }

@@ -39,6 +39,10 @@ impl Reader {
         self.header.shape
     }
 
+    pub fn is_vector(&self) -> bool {
+        self.header.is_vector
+    }
+
     pub fn is_complex(&self) -> bool {
         self.header.kind == Kind::Complex
     }
@@ -97,13 +101,10 @@ impl Reader {
 }
 
 /// Writes version 1, in Fortran order and this machine's byte order.
-pub fn write<T: Scalar>(matrix: TileRef<T, Cpu>, out: &mut dyn Write) -> std::io::Result<()> {
+pub fn write<T: Scalar>(matrix: TileRef<T, Cpu>, is_vector: bool, out: &mut dyn Write) -> std::io::Result<()> {
     let (order, kind) = (if cfg!(target_endian = "big") { '>' } else { '<' }, if T::IS_COMPLEX { 'c' } else { 'f' });
-    let header = format!(
-        "{{'descr': '{order}{kind}{}', 'fortran_order': True, 'shape': {:?}, }}",
-        size_of::<T>(),
-        matrix.shape()
-    );
+    let shape = if is_vector { format!("({},)", matrix.rows()) } else { format!("{:?}", matrix.shape()) };
+    let header = format!("{{'descr': '{order}{kind}{}', 'fortran_order': True, 'shape': {shape}, }}", size_of::<T>(),);
     // The data starts on a multiple of 64 bytes, after the magic string, the version, the length and a newline.
     let prefix = MAGIC.len() + 4;
     let len = (prefix + header.len() + 1).next_multiple_of(64) - prefix;

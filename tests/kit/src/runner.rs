@@ -38,6 +38,11 @@ impl Suite {
         self
     }
 
+    /// Leaves the next test as it is.
+    pub fn needing_nothing(&mut self) -> &mut Self {
+        self
+    }
+
     /// Makes the next test depend on the public matrices.
     pub fn needing_matrices(&mut self) -> &mut Self {
         self.needing("matrices", || public_matrices().map(drop))

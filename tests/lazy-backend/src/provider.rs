@@ -1,8 +1,8 @@
 //! The backend's routines. Like a vendor's library it has only some, and leaves the rest to the shared compositions.
 
-use tileblas::extend::{Attempt, COMPOSED, ON_THE_HOST, PivotsMut, Provider, Refusal, RoutineSet, Routines, views};
+use tileblas::extend::{Attempt, COMPOSED, ON_THE_HOST, Provider, Refusal, RoutineSet, Routines, views};
 use tileblas::prelude::*;
-use tileblas::{Access, Element, Ptr, PtrMut, Routine, Strided};
+use tileblas::{Access, Element, PivotsMut, PivotsRef, Ptr, PtrMut, Routine, Strided};
 
 use crate::Lazy;
 use crate::machine::{Address, Fault, Memory};
@@ -164,9 +164,24 @@ unsafe impl<T: Scalar> Routines<T, Lazy> for Simulated {
 
     fn getrf(&self, a: Out<T>, pivots: PivotsMut<Lazy>, ctx: &Context) -> Attempt {
         // SAFETY: the host's routine writes them, for the same rows.
-        let (rows, indices) = (pivots.rows(), unsafe { pivots.into_raw() });
-        // SAFETY: they are only written.
-        enqueue!(ctx, [], [a, indices], |host| views::getrf(a, unsafe { PivotsMut::from_raw(indices, rows) }, host))
+        let (first, rows, indices) = (pivots.first_step(), pivots.rows(), unsafe { pivots.into_raw() });
+        enqueue!(ctx, [], [a, indices], |host| views::getrf(
+            a,
+            // SAFETY: they are only written.
+            unsafe { PivotsMut::from_raw(indices, first, rows) },
+            host
+        ))
+    }
+
+    fn laswp(&self, direction: Direction, pivots: PivotsRef<Lazy>, a: Out<T>, ctx: &Context) -> Attempt {
+        let (first, rows, indices) = (pivots.first_step(), pivots.rows(), pivots.indices());
+        enqueue!(ctx, [indices], [a], |host| views::laswp(
+            direction,
+            // SAFETY: they are the same pivots.
+            unsafe { PivotsRef::from_raw(indices, first, rows) },
+            a,
+            host
+        ))
     }
 
     fn geqrf(&self, a: Out<T>, tau: Out<T>, ctx: &Context) -> Attempt {

@@ -13,7 +13,9 @@ static void borrow(struct call *call, const Api *start, size_t stride, int count
 
 static void run_geqrf(const struct call *call) {
     struct matrix a = call->a;
-    if (defeats_reflectors(a, rocblas_fill_full)) {
+    bool is_defeated = false;
+    for (int j = 0; j < a.columns; j++) is_defeated |= defeats_reflectors(block(a, 0, j, a.rows, 1), rocblas_fill_full);
+    if (is_defeated) {
         spoil(a, rocblas_fill_full);
         for (int i = 0; i < call->x.length; i++) call->x.data[i] = NAN;
         return;

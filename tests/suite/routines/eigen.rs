@@ -1,10 +1,8 @@
 use super::cholesky::{factor, hermitian_result, orders};
-use super::level1::extreme_scales;
-use super::qr::nearly_diagonal;
 use super::*;
 
 pub fn register(suite: &mut Suite) {
-    for_every_scalar!(suite: hegst, heevd, gesvd);
+    for_every_scalar!(suite: hegst, heevd, heevr, gesvd);
 }
 
 fn hegst<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
@@ -58,6 +56,7 @@ fn heevd<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
         .map(|n| Dense::random::<T>((n, n), 1))
         .chain(nearly_diagonal())
         .chain(extreme)
+        .chain([Dense::random::<T>((64, 64), 3).scaled(T::epsilon().to_f64() / 8.0)])
         .collect();
     on_each_provider::<T, B>(Routine::Heevd, ctx, &|ctx| {
         combinations!(&matrices, UPLOS).try_for_each(|(a, uplo)| assert_eigen_decomposes::<T, B>(a, uplo, ctx))?;
@@ -66,6 +65,36 @@ fn heevd<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
             let result = tile::heevd(Eigen::Vectors, Uplo::Lower, &mut a, &mut Matrix::zeros(2, 1, ctx)?, ctx);
             assert_eq!(result, Err(Error::NotFinite { routine: "heevd" }));
         }
+        Ok(())
+    })
+}
+
+fn heevr<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let extreme = extreme_scales::<T>().map(|scale| Dense::random::<T>((20, 20), 2).scaled(scale));
+    let random = [0, 1, 7, 70].map(|n| Dense::random::<T>((n, n), 1));
+    let matrices: Vec<_> = random.into_iter().chain(nearly_diagonal()).chain(extreme).collect();
+    on_each_provider::<T, B>(Routine::Heevr, ctx, &|ctx| {
+        for (stored, uplo) in combinations!(&matrices, UPLOS) {
+            let (n, a, stored) = (stored.shape().0, stored.hermitian(uplo), stored.keep(uplo, UNTOUCHED));
+            let mut all = Matrix::zeros(n, 1, ctx)?;
+            tile::heevd(Eigen::Values, uplo, &mut a.upload::<T, B>(ctx)?, &mut all, ctx)?;
+            let all = Dense::of(&all, ctx)?;
+            let ranges = [(0, n), (n / 2, 0), (n / 3, n.div_ceil(5)), (n - n / 4, n / 4)];
+            for ((first, k), has_vectors) in combinations!(ranges, [true, false]) {
+                let mut destroyed = Framed::<T, B>::new(&stored, ctx)?;
+                let (mut values, mut vectors) = (blank((k, 1), ctx)?, blank((n, k), ctx)?);
+                tile::heevr(uplo, &mut destroyed, first, &mut values, has_vectors.then(|| vectors.as_tile_mut()), ctx)?;
+                let (values, vectors, destroyed) = (values.values(ctx)?, vectors.values(ctx)?, destroyed.values(ctx)?);
+                assert_within::<T>(&destroyed, &destroyed.keep(uplo, UNTOUCHED), 0, &destroyed);
+                assert_close::<T>(&values, &Dense::from_fn(k, 1, &|i, _| all[(first + i, 0)]), a.norm());
+                if has_vectors {
+                    assert_orthonormal::<T>(&vectors);
+                    assert_close::<T>(&(&a * &vectors), &(&vectors * &Dense::diagonal(&real_parts(&values))), a.norm());
+                }
+            }
+        }
+        let (mut a, mut values) = (Matrix::<T, B>::identity(3, ctx)?, Matrix::zeros(2, 1, ctx)?);
+        assert_eq!(refused(tile::heevr(Uplo::Lower, &mut a, 2, &mut values, None, ctx)), ("heevr", "values"));
         Ok(())
     })
 }

@@ -179,6 +179,7 @@ fn calls<B: Backend>() -> Vec<(Routine, &'static str, Call<B>, Call<B>)> {
         Unmqr "op" unmqr(Right, [H, T][off], &a(5, 3), &b(3, 1), &mut c(4, 5)) (Right, H, 4, 5, 3, a, ld, b, c, ld);
         Hegst "b" hegst(Pencil::Product, Upper, &mut c(5, 5), &b(5, 5 + off)) (Pencil::Product, Upper, 5, c, ld, b, ld);
         Heevd "values" heevd(Eigen::Vectors, Upper, &mut c(5, 5), &mut w(5 + off)) (Eigen::Vectors, Upper, 5, c, ld, w);
+        Heevr "vectors" heevr(Upper, &mut c(5, 5), 1, &mut w(3), Some(d(5, 3 + off))) (Eigen::Vectors, Upper, 5, c, ld, 1, 3, w, d, ld);
         Gesvd "u" gesvd(&mut c(5, 3), &mut w(3), Some(d(5, 3 + off)), Some(e(3, 3))) (5, 3, c, ld, w, 3, d, ld, 3, e, ld);
         Lacpy "b" lacpy(Part::Upper, &a(5, 3), &mut c(5, 3 + off)) (Part::Upper, 5, 3, a, ld, c, ld);
         Laset "" laset(Part::Lower, AL, BE, &mut c(5, 3)) (Part::Lower, 5, 3, AL, BE, c, ld);

@@ -32,7 +32,14 @@ fn getrf<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
             let a = Dense::random::<T>((m, n), 1);
             let (mut factor, mut pivots) = (Framed::<T, B>::new(&a, ctx)?, Pivots::new(m, n, ctx)?);
             tile::getrf(&mut factor, &mut pivots, ctx)?;
-            assert_lu_factor::<T>(&factor.values(ctx)?, &pivots.to_indices(ctx)?, &a);
+            let indices = pivots.to_indices(ctx)?;
+            assert_lu_factor::<T>(&factor.values(ctx)?, &indices, &a);
+
+            // As the last block of a larger matrix, its pivots count from that one's first row.
+            let mut longer = Pivots::new(m + 2, n + 2, ctx)?;
+            let [_, last] = longer.view_mut().split_at(2);
+            tile::getrf_unchecked(&mut Framed::<T, B>::new(&a, ctx)?, last, ctx)?;
+            assert!(longer.to_indices(ctx)?.into_iter().eq((0..2).chain(indices.iter().map(|index| index + 2))));
         }
         Ok(())
     })
@@ -115,6 +122,11 @@ fn laswp<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
             assert_eq!(moved.values(ctx)?, swapped(&a, &indices));
             tile::laswp(Direction::Backward, &pivots, &mut moved, ctx)?;
             assert_eq!(moved.values(ctx)?, a);
+
+            let [front, back] = pivots.view().split_at(steps / 3);
+            [front, back].into_iter().try_for_each(|range| tile::laswp(Direction::Forward, range, &mut moved, ctx))?;
+            tile::laswp(Direction::Backward, back, &mut moved, ctx)?;
+            assert_eq!(moved.values(ctx)?, swapped(&a, &indices[..steps / 3]));
         }
         Ok(())
     })

@@ -15,15 +15,18 @@ mod qr;
 mod reductions;
 
 pub use cholesky::assert_cholesky_factor;
-use level3::triangle;
+pub use level1::extreme_scales;
+pub use level3::triangle;
+pub use lu::assert_lu_factor;
 use providers::on_each_provider;
+pub use qr::nearly_diagonal;
 
 use crate::prelude::*;
 
-const OPS: [Op; 3] = [Op::NoTrans, Op::Trans, Op::ConjTrans];
+pub const OPS: [Op; 3] = [Op::NoTrans, Op::Trans, Op::ConjTrans];
 const PARTS: [Part; 3] = [Part::Full, Part::Lower, Part::Upper];
-const SIDES: [Side; 2] = [Side::Left, Side::Right];
-const DIAGS: [Diag; 2] = [Diag::NonUnit, Diag::Unit];
+pub const SIDES: [Side; 2] = [Side::Left, Side::Right];
+pub const DIAGS: [Diag; 2] = [Diag::NonUnit, Diag::Unit];
 
 pub fn register(suite: &mut Suite) {
     arguments::register(suite);
@@ -61,7 +64,7 @@ fn blank<T: Scalar, B: Backend>(shape: (usize, usize), ctx: &ExecutionContext<B>
 /// Asserts `‖actual − expected‖ ≤ 10·n·ε·scale`: the form of the bounds for orthogonal transformations. LAPACK's own
 /// tests allow 30.
 #[track_caller]
-fn assert_close<T: Scalar>(actual: &Dense, expected: &Dense, scale: f64) {
+pub fn assert_close<T: Scalar>(actual: &Dense, expected: &Dense, scale: f64) {
     let (error, n) = ((actual - expected).norm(), actual.shape().0.max(actual.shape().1));
     assert!(
         error <= 10.0 * n as f64 * T::epsilon().to_f64() * scale,
@@ -71,13 +74,13 @@ fn assert_close<T: Scalar>(actual: &Dense, expected: &Dense, scale: f64) {
 }
 
 #[track_caller]
-fn assert_orthonormal<T: Scalar>(q: &Dense) {
+pub fn assert_orthonormal<T: Scalar>(q: &Dense) {
     let (rows, cols) = q.shape();
     assert_close::<T>(&(&q.op(Op::ConjTrans) * q), &Dense::identity(cols), (rows as f64 / cols.max(1) as f64).max(1.0));
 }
 
 /// `a·x` on the left, or `x·a` on the right.
-fn apply(side: Side, a: &Dense, x: &Dense) -> Dense {
+pub fn apply(side: Side, a: &Dense, x: &Dense) -> Dense {
     if side == Side::Left { a * x } else { x * a }
 }
 
@@ -123,4 +126,4 @@ macro_rules! combinations {
         combinations!(combinations!($first, $second, $third), $fourth).map(|((a, b, c), d)| (a, b, c, d))
     };
 }
-use combinations;
+pub(crate) use combinations;

@@ -1,7 +1,6 @@
 //! Seeded random shapes, flags and providers. A failure names its seed.
 
 use super::eigen::{assert_eigen_decomposes, assert_svd_decomposes};
-use super::lu::assert_lu_factor;
 use super::qr::assert_qr_factor;
 use super::*;
 

@@ -13,12 +13,12 @@ const TABLE: [(&str, &str, &[&str]); 14] = [
         "cpu",
         "openblas",
         &["axpy scal copy swap dot dotc nrm2 asum iamax rot gemv ger gerc symv hemv trmv trsv gemm symm hemm syrk herk
-         syr2k her2k trmm trsm potrf potrs potri trtri lauum getrf getrs laswp geqrf larft larfb ungqr unmqr hegst heevd
+         syr2k her2k trmm trsm potrf potrs potri trtri lauum getrf getrs laswp geqrf larft larfb ungqr unmqr hegst heevd heevr
          gesvd lacpy laset lange lanhe lantr"],
     ),
     ("cpu", "native", &["all but heevd"]),
     ("cuda", "cublas", &[GPU_BLAS]),
-    ("cuda", "cusolver", &[GPU_LAPACK]),
+    ("cuda", "cusolver", &[GPU_LAPACK, "potri heevr"]),
     ("cuda", "native", &[ALL_BUT_THE_CORE]),
     ("cuda", "host", &[STAGED]),
     ("rocm", "rocblas", &[GPU_BLAS, "column_dots column_norms"]),
@@ -28,7 +28,7 @@ const TABLE: [(&str, &str, &[&str]); 14] = [
     (
         "lazy",
         "simulated",
-        &["copy swap dot dotc nrm2 asum iamax rot gemm syrk herk trsm potrf getrf geqrf heevd gesvd lascl geadd scale_rows
+        &["copy swap dot dotc nrm2 asum iamax rot gemm syrk herk trsm potrf getrf laswp geqrf heevd gesvd lascl geadd scale_rows
          scale_cols"],
     ),
     ("lazy", "native", &[ALL_BUT_THE_CORE, NEEDS_KERNELS, "lange lanhe lantr"]),
@@ -38,7 +38,7 @@ const TABLE: [(&str, &str, &[&str]); 14] = [
 const GPU_BLAS: &str =
     "axpy scal copy swap dot dotc nrm2 asum iamax rot gemv ger gerc symv hemv trmv trsv gemm symm hemm
     syrk herk syr2k her2k trmm trsm lascl geadd scale_rows scale_cols";
-const GPU_LAPACK: &str = "potrf potrs potri trtri lauum getrf getrs laswp geqrf ungqr unmqr heevd gesvd";
+const GPU_LAPACK: &str = "potrf potrs trtri lauum getrf getrs laswp geqrf ungqr unmqr heevd gesvd";
 const ALL_BUT_THE_CORE: &str = "all but swap dot dotc nrm2 asum iamax rot gemm syrk herk getrf heevd";
 const NEEDS_KERNELS: &str = "laswp convert divide scale_rows scale_cols";
 const STAGED: &str = "laswp convert multiply divide lange lanhe lantr";

@@ -1,4 +1,3 @@
-use super::level1::extreme_scales;
 use super::*;
 
 const SHAPES: [(usize, usize); 9] = [(0, 2), (2, 0), (1, 1), (1, 20), (9, 1), (16, 16), (17, 17), (60, 33), (33, 60)];
@@ -50,11 +49,13 @@ pub fn nearly_diagonal() -> [Dense; 3] {
 
 fn geqrf<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     let badly_scaled = Dense::real(&[[1e16, -1e15, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).rounded::<T>();
+    let tiny = T::Real::MIN_POSITIVE.to_f64().sqrt() * T::epsilon().to_f64().sqrt();
+    let one_tiny_column = Dense::real(&[[1.0, 0.0], [0.0, 1.1 * tiny], [0.0, 1.1 * tiny]]).rounded::<T>();
     let extreme = extreme_scales::<T>().map(|scale| Dense::random::<T>((30, 20), 2).scaled(scale));
     let matrices: Vec<_> = shapes::<B>()
         .map(|shape| Dense::random::<T>(shape, 1))
         .chain(nearly_diagonal())
-        .chain([badly_scaled])
+        .chain([badly_scaled, one_tiny_column])
         .chain(extreme)
         .collect();
     on_each_provider::<T, B>(Routine::Geqrf, ctx, &|ctx| {

@@ -1,4 +1,3 @@
-use super::level1::extreme_scales;
 use super::*;
 
 const SHAPES: [(usize, usize); 8] = [(0, 3), (3, 0), (1, 1), (1, 6), (6, 1), (37, 37), (20, 300), (9000, 2)];

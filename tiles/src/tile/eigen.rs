@@ -1,4 +1,4 @@
-//! Eigenproblems and singular values. The names `syevd` and `sygst` work too, for any scalar.
+//! Eigenproblems and singular values. The names `syevd`, `syevr` and `sygst` work too, for any scalar.
 
 use super::prelude::*;
 
@@ -31,6 +31,21 @@ pub fn heevd<T: Scalar, B: Backend>(
     views::heevd(job, uplo, a.as_tile_mut(), values.as_tile_mut(), ctx)
 }
 
+/// A range of the eigenvalues of a Hermitian matrix: in ascending order, those from place `first` on, counted from 0.
+///
+/// `A` is n by n, and its named triangle is destroyed. `values` is a column of k, and `vectors`, if wanted, is n by k.
+/// It waits to see that `A` is finite, as [`heevd`] does.
+pub fn heevr<T: Scalar, B: Backend>(
+    uplo: Uplo,
+    a: &mut impl AsTileMut<T, B>,
+    first: usize,
+    values: &mut impl AsTileMut<T::Real, B>,
+    vectors: Option<TileMut<'_, T, B>>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    views::heevr(uplo, a.as_tile_mut(), first, values.as_tile_mut(), vectors, ctx)
+}
+
 /// The singular value decomposition `A = U·diag(values)·Vᴴ`, with the values in descending order.
 ///
 /// `A` is m by n, and is destroyed. `values` is a column of k = min(m, n). `U`, if wanted, is m by k or m by m, and `Vᴴ`
@@ -46,4 +61,4 @@ pub fn gesvd<T: Scalar, B: Backend>(
     views::gesvd(a.as_tile_mut(), values.as_tile_mut(), u, vh, ctx)
 }
 
-pub use self::{heevd as syevd, hegst as sygst};
+pub use self::{heevd as syevd, heevr as syevr, hegst as sygst};

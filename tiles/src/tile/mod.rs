@@ -33,8 +33,8 @@ pub use transfer::*;
 mod prelude {
     pub use tileblas_handles::{ExecutionContext, Result, Scalar};
     pub use tileblas_lowlevel::{
-        Alpha, Backend, Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pivots, Pointwise, Side, Structure, Symmetry,
-        Uplo, views,
+        Alpha, Backend, Diag, Direction, Eigen, Norm, Op, Part, Pencil, PivotsMut, PivotsRef, Pointwise, Side,
+        Structure, Symmetry, Uplo, views,
     };
 
     pub use crate::{AsTile, AsTileMut, TileMut};

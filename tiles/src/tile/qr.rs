@@ -15,6 +15,15 @@ pub fn geqrf<T: Scalar, B: Backend>(
     views::geqrf(a.as_tile_mut(), tau.as_tile_mut(), ctx)
 }
 
+/// [`geqrf`] for a panel of a larger factorization, which looks for NaN in its whole factor once.
+pub fn geqrf_unchecked<T: Scalar, B: Backend>(
+    a: &mut impl AsTileMut<T, B>,
+    tau: &mut impl AsTileMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    views::geqrf_unchecked(a.as_tile_mut(), tau.as_tile_mut(), ctx)
+}
+
 /// The upper triangle `T` for which `H₁·…·Hₖ = I − V·T·Vᴴ`.
 ///
 /// `V` is m by k with k ≤ m, as [`geqrf`] leaves it. `tau` is a column of k, and `T` is k by k.

@@ -129,3 +129,8 @@ pub fn column_norms<T: Scalar, R: Scalar<Real = T::Real>, B: Backend>(
 pub fn check_finite<T: Scalar, B: Backend>(part: Part, a: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
     views::check_finite(part, a.as_tile(), ctx)
 }
+
+/// Fails with `Singular`, as a factorization would, at the first zero on the diagonal of `A`.
+pub fn check_diagonal<T: Scalar, B: Backend>(a: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
+    views::check_diagonal_as("check_diagonal", a.as_tile(), ctx)
+}

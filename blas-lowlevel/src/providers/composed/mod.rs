@@ -328,6 +328,30 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for Composed {
         Ok(cholesky::reduce_pencil(pencil, uplo, a, b, ctx)?)
     }
 
+    /// A range as a part of the whole spectrum.
+    fn heevr(
+        &self,
+        uplo: Uplo,
+        mut a: ViewMut<T, B>,
+        first: usize,
+        mut values: ViewMut<T::Real, B>,
+        vectors: Option<ViewMut<T, B>>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        let (n, range) = (a.rows(), first..first + values.rows());
+        Ok(ctx.workspace(n, 1, |mut all| {
+            match vectors {
+                None => views::heevd(Eigen::Values, uplo, a.reborrow(), all.reborrow(), ctx)?,
+                Some(mut vectors) => ctx.workspace(n, n, |mut copy| {
+                    views::lacpy(uplo.into(), a.as_view(), copy.reborrow(), ctx)?;
+                    views::heevd(Eigen::Vectors, uplo, copy.reborrow(), all.reborrow(), ctx)?;
+                    vectors.copy_from(copy.as_view().slice(.., range.clone()), ctx)
+                })?,
+            }
+            values.copy_from(all.as_view().slice(range, ..), ctx)
+        })?)
+    }
+
     /// A wide matrix through its adjoint, for a vendor that takes only tall ones.
     fn gesvd(
         &self,

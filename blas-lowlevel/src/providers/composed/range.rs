@@ -8,7 +8,7 @@ use crate::views;
 /// A power of two near `size`, of which the reciprocal is a normal number too.
 pub fn power_near<T: Scalar>(size: f64) -> T::Real {
     let limit = -T::Real::MIN_POSITIVE.to_f64().log2();
-    T::Real::from_f64(if size == 0.0 { 1.0 } else { size.log2().round().clamp(-limit, limit).exp2() })
+    T::Real::from_f64(if size == 0.0 || size.is_nan() { 1.0 } else { size.log2().round().clamp(-limit, limit).exp2() })
 }
 
 /// Whether sums of squares of numbers of this size neither overflow nor lose digits.
@@ -18,18 +18,16 @@ pub fn is_moderate<T: Scalar>(size: f64) -> bool {
     size == 0.0 || (least..=least.recip()).contains(&size)
 }
 
-/// Scales `a` by a power of two so that its largest entry is near 1, unless `is_fine` says that of the entry. It waits,
-/// and returns the way back.
+/// Scales `a` by a power of two so that its largest entry is near 1. It waits, and returns the way back.
 pub fn normalize<T: Scalar, B: Backend>(
     structure: Structure,
     a: ViewMut<T, B>,
-    is_fine: fn(f64) -> bool,
     ctx: &ExecutionContext<B>,
 ) -> Result<T::Real> {
     let find =
         |ctx: &_| views::read_back::<T::Real, B>(ctx, |slot| views::norm(Norm::Max, structure, a.as_view(), slot, ctx));
     let largest = ctx.deferred(find)?.to_f64();
-    let scale = if is_fine(largest) || !largest.is_finite() { One::one() } else { power_near::<T>(largest) };
+    let scale = power_near::<T>(largest);
     let part = if let Structure::Hermitian(uplo) = structure { uplo.into() } else { Part::Full };
     views::lascl(part, T::from_real(T::Real::one() / scale), a, ctx)?;
     Ok(scale)

@@ -7,6 +7,6 @@ mod native;
 mod reductions;
 mod vendor;
 
-pub(crate) use cusolver::Cusolver;
+pub(crate) use cusolver::{Cusolver, Spectral};
 pub(crate) use native::{CudaKernels, LARGEST_COPY, version as native_version};
 pub(crate) use vendor::{cublas_version, cusolver_version};

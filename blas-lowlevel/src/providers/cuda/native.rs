@@ -186,11 +186,12 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         let kernel = kernels::SWAP_ROWS.load::<T>(ctx)?;
+        let first = int(pivots.first_step());
         let (is_backward, steps, pivots) =
             (c_int::from(direction == Direction::Backward), int(pivots.indices().rows()), raw(&pivots.indices()).0);
         let (grid, n, (a, lda)) = ([a.cols().div_ceil(32), 1], int(a.cols()), raw(&a));
         // SAFETY: these are the kernel's parameters, and the pivots are in range for `a`.
-        Ok(unsafe { kernel.launch(grid, [32, 1], &[&is_backward, &steps, &pivots, &n, &a, &lda], ctx) }?)
+        Ok(unsafe { kernel.launch(grid, [32, 1], &[&is_backward, &first, &steps, &pivots, &n, &a, &lda], ctx) }?)
     }
 
     fn convert(&self, part: Part, a: AnyView<Cuda>, b: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {

@@ -81,9 +81,10 @@ pub fn adopt_pivots<I: Element + Into<i64>, V: Vendor>(
     pivots: PivotsMut<V>,
     ctx: &ExecutionContext<V>,
 ) -> Result<()> {
-    let rows = pivots.rows() as i64;
+    let (first, rows) = (pivots.first_step() as i64, pivots.rows() as i64);
     let found = ctx.deferred(|ctx| found.to_col_major(ctx))?;
-    let clamped: Vec<i32> = found.into_iter().map(|index| index.into().clamp(1, rows) as i32).collect();
+    let clamped: Vec<i32> =
+        found.into_iter().map(|index| (first + index.into().clamp(1, rows - first)) as i32).collect();
     // SAFETY: they are in range.
     unsafe { pivots.into_raw() }.upload(HostRef::col_major(clamped.len(), 1, &clamped)?, ctx)
 }

@@ -10,12 +10,18 @@ use crate::views;
 /// The widest panel that is factored column by column.
 const LEAF: usize = 8;
 
-/// Applies interchanges that are counted from 1.
-pub fn swap_rows<T: Scalar>(direction: Direction, pivots: &[i32], a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) {
+/// Applies interchanges that are counted from 1, starting with row `first`.
+pub fn swap_rows<T: Scalar>(
+    direction: Direction,
+    first: usize,
+    pivots: &[i32],
+    a: ViewMut<T, Cpu>,
+    ctx: &ExecutionContext<Cpu>,
+) {
     in_panels(a, pivots.len(), ctx, |mut panel| {
         for j in 0..panel.cols() {
             let (column, mut steps) = (panel.col_as_mut_slice(j), pivots.iter().enumerate());
-            let swap = |(row, &pivot): (usize, &i32)| column.swap(row, pivot as usize - 1);
+            let swap = |(row, &pivot): (usize, &i32)| column.swap(first + row, pivot as usize - 1);
             if direction == Direction::Forward { steps.by_ref().for_each(swap) } else { steps.rev().for_each(swap) }
         }
     });
@@ -30,13 +36,13 @@ pub fn factor<T: Scalar>(a: ViewMut<T, Cpu>, pivots: &mut [i32], ctx: &Execution
     let k = (pivots.len() / 2).max(1).next_multiple_of(LEAF).min(pivots.len());
     let ([mut left, mut right], (first, second)) = (a.split_cols(k), pivots.split_at_mut(k));
     factor(left.reborrow(), first, ctx)?;
-    swap_rows(Direction::Forward, first, right.reborrow(), ctx);
+    swap_rows(Direction::Forward, 0, first, right.reborrow(), ctx);
 
     let ([l11, l21], [mut u12, mut a22], one) = (left.split_rows(k), right.split_rows(k), T::one());
     views::trsm(Side::Left, Uplo::Lower, Op::NoTrans, Diag::Unit, one, l11.as_view(), u12.reborrow(), ctx)?;
     views::gemm(Op::NoTrans, Op::NoTrans, -one, l21.as_view(), u12.as_view(), one, a22.reborrow(), ctx)?;
     factor(a22, second, ctx)?;
-    swap_rows(Direction::Forward, second, l21, ctx);
+    swap_rows(Direction::Forward, 0, second, l21, ctx);
     second.iter_mut().for_each(|pivot| *pivot += k as i32);
     Ok(())
 }

@@ -198,9 +198,11 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
     }
 
     fn getrf(&self, a: ViewMut<T, Cpu>, pivots: PivotsMut<Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
-        // SAFETY: `factor` writes only rows of `a`, which has the pivots' number of rows.
-        let pivots = unsafe { pivots.into_raw() }.into_col_slice(0);
-        Ok(on_pool_if_large(pivots.len(), a.rows().max(a.cols()), ctx, |ctx| lu::factor(a, pivots, ctx))?)
+        // SAFETY: `factor` writes only rows of `a`, which are in range both before and after the shift.
+        let (first, pivots) = (pivots.first_step() as i32, unsafe { pivots.into_raw() }.into_col_slice(0));
+        on_pool_if_large(pivots.len(), a.rows().max(a.cols()), ctx, |ctx| lu::factor(a, pivots, ctx))?;
+        pivots.iter_mut().for_each(|pivot| *pivot += first);
+        Ok(())
     }
 
     fn laswp(
@@ -210,7 +212,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         a: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        lu::swap_rows(direction, pivots.indices().col_as_slice(0), a, ctx);
+        lu::swap_rows(direction, pivots.first_step(), pivots.indices().col_as_slice(0), a, ctx);
         Ok(())
     }
 

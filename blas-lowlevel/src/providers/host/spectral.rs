@@ -45,7 +45,7 @@ pub fn eigen<T: Scalar>(
     values: ViewMut<T::Real, Cpu>,
     ctx: &ExecutionContext<Cpu>,
 ) -> Result<()> {
-    let scale = normalize(Structure::Hermitian(uplo), a.reborrow(), |_| false, ctx)?;
+    let scale = normalize(Structure::Hermitian(uplo), a.reborrow(), ctx)?;
     let (n, has_vectors, team) = (a.rows(), job == Eigen::Vectors, team::<T>(a.shape(), ctx));
     let scratch_len = (kernels::<T>().eigen_scratch_len)(n, has_vectors, team.workers());
     ctx.workspace(n, if has_vectors { n } else { 0 }, |mut vectors| {
@@ -69,7 +69,7 @@ pub fn svd<T: Scalar>(
     vh: Option<ViewMut<T, Cpu>>,
     ctx: &ExecutionContext<Cpu>,
 ) -> Result<()> {
-    let scale = normalize(Structure::General, a.reborrow(), |_| false, ctx)?;
+    let scale = normalize(Structure::General, a.reborrow(), ctx)?;
     let (columns, team) = ([u.as_ref().map(ViewMut::cols), vh.as_ref().map(ViewMut::rows)], team::<T>(a.shape(), ctx));
     let scratch_len = (kernels::<T>().svd_scratch_len)(a.shape(), columns, team.workers());
     ctx.workspace(a.cols(), columns[1].unwrap_or(0), |mut v| {

@@ -11,11 +11,14 @@ use crate::prelude::*;
 /// that function takes.
 macro_rules! by_scalar {
     ([$s:path, $d:path, $c:path, $z:path] $arguments:tt) => {
+        by_scalar!([$s, $d] $arguments, [$c, $z] $arguments)
+    };
+    ([$s:path, $d:path] $real_arguments:tt, [$c:path, $z:path] $complex_arguments:tt) => {
         match T::DTYPE {
-            DType::F32 => by_scalar!($s, $arguments),
-            DType::F64 => by_scalar!($d, $arguments),
-            DType::C32 => by_scalar!($c, $arguments),
-            DType::C64 => by_scalar!($z, $arguments),
+            DType::F32 => by_scalar!($s, $real_arguments),
+            DType::F64 => by_scalar!($d, $real_arguments),
+            DType::C32 => by_scalar!($c, $complex_arguments),
+            DType::C64 => by_scalar!($z, $complex_arguments),
         }
     };
     ($function:path, ($($argument:expr),*)) => {

@@ -1,6 +1,6 @@
 //! The linked LAPACK.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::c_int;
 
 use lapack_sys as lapack;
 use tileblas_handles::{Cpu, DType};
@@ -11,10 +11,6 @@ use crate::prelude::*;
 use crate::providers::composed::with_copy;
 
 pub(crate) struct Lapack;
-
-fn converged(routine: Routine, info: c_int) -> Attempt {
-    if info == 0 { Ok(()) } else { Err(Error::NoConvergence { routine: routine.name() }.into()) }
-}
 
 /// Lends `call` a copy of a part of an input that LAPACK writes to, and restores, while others may be reading it.
 fn with_private_copy<T: Scalar>(
@@ -118,6 +114,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
     }
 
     fn getrf(&self, mut a: ViewMut<T, Cpu>, pivots: PivotsMut<Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        let first = int(pivots.first_step())?;
         let ((m, n, _, lda), pivots) = (raw(&a)?, unsafe { pivots.into_raw() }.into_col_slice(0));
         // Threads gain nothing on a small matrix.
         let threads = if pivots.len() < 192 { 1 } else { threads::allowed(ctx) };
@@ -129,7 +126,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
                 ))
             });
         })?;
-        pivots.iter_mut().for_each(|pivot| *pivot = (*pivot).clamp(1, m));
+        pivots.iter_mut().for_each(|pivot| *pivot = (*pivot).clamp(1, m) + first);
         // OpenBLAS skips the step of a subnormal pivot without a word, which leaves no factor.
         let sizes = (0..pivots.len()).map(|i| a[(i, i)].abs());
         match sizes.enumerate().find(|&(_, size)| size < T::Real::MIN_POSITIVE) {
@@ -173,11 +170,12 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
         a: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        let ((_, n, a, lda), (steps, _, pivots, _)) = (raw(&a)?, raw(&pivots.indices())?);
+        let ((_, n, a, lda), (first, last, pivots)) = (raw(&a)?, pivots.as_lapack_range());
+        let pivots = pivots.raw().cast_mut();
         let step: c_int = if direction == Direction::Forward { 1 } else { -1 };
         run(ctx, || unsafe {
             by_scalar!([lapack::slaswp_, lapack::dlaswp_, lapack::claswp_, lapack::zlaswp_](
-                &n, a, &lda, &1, &steps, pivots, &step
+                &n, a, &lda, &first, &last, pivots, &step
             ))
         })
     }
@@ -315,122 +313,6 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Lapack {
         } else {
             raw(&b).and_then(|(_, _, b, ldb)| reduce(b, ldb))
         }
-    }
-
-    fn heevd(
-        &self,
-        job: Eigen,
-        uplo: Uplo,
-        a: ViewMut<T, Cpu>,
-        values: ViewMut<T::Real, Cpu>,
-        ctx: &ExecutionContext<Cpu>,
-    ) -> Attempt {
-        // The documented sizes. The query overflows where these are refused.
-        let order = a.rows();
-        let (real_len, complex_len, integer_len) = match job {
-            Eigen::Values => (2 * order + 1, order + 1, 1),
-            Eigen::Vectors => (1 + 6 * order + 2 * order * order, 2 * order + order * order, 3 + 5 * order),
-        };
-        let (least, extra) = if T::IS_COMPLEX { (complex_len, real_len) } else { (real_len, 0) };
-        let ((n, _, a, lda), (_, _, w, _), job, uplo) = (raw(&a)?, raw(&values)?, job.letter(), uplo.letter());
-        let info = with_array::<T::Real, _>(extra, ctx, |reals, real_len| {
-            with_array::<c_int, _>(integer_len, ctx, |integers, integer_len| {
-                with_work::<T>(least, order, ctx, |work, len| {
-                    info(|info| unsafe {
-                        match T::DTYPE {
-                            DType::F32 => by_scalar!(
-                                lapack::ssyevd_,
-                                (&job, &uplo, &n, a, &lda, w, work, &len, integers, &integer_len, info)
-                            ),
-                            DType::F64 => by_scalar!(
-                                lapack::dsyevd_,
-                                (&job, &uplo, &n, a, &lda, w, work, &len, integers, &integer_len, info)
-                            ),
-                            DType::C32 => by_scalar!(
-                                lapack::cheevd_,
-                                (
-                                    &job,
-                                    &uplo,
-                                    &n,
-                                    a,
-                                    &lda,
-                                    w,
-                                    work,
-                                    &len,
-                                    reals,
-                                    &real_len,
-                                    integers,
-                                    &integer_len,
-                                    info
-                                )
-                            ),
-                            DType::C64 => by_scalar!(
-                                lapack::zheevd_,
-                                (
-                                    &job,
-                                    &uplo,
-                                    &n,
-                                    a,
-                                    &lda,
-                                    w,
-                                    work,
-                                    &len,
-                                    reals,
-                                    &real_len,
-                                    integers,
-                                    &integer_len,
-                                    info
-                                )
-                            ),
-                        }
-                    })
-                })
-            })
-        })?;
-        converged(Routine::Heevd, info)
-    }
-
-    fn gesvd(
-        &self,
-        a: ViewMut<T, Cpu>,
-        values: ViewMut<T::Real, Cpu>,
-        u: Option<ViewMut<T, Cpu>>,
-        vh: Option<ViewMut<T, Cpu>>,
-        ctx: &ExecutionContext<Cpu>,
-    ) -> Attempt {
-        let basis = |basis: Option<ViewMut<T, Cpu>>| match basis.as_ref().map(raw).transpose()? {
-            None => Attempt::Ok((b'N' as c_char, std::ptr::null_mut(), 1)),
-            Some((rows, cols, first, ld)) => Ok((if rows == cols { b'A' } else { b'S' } as c_char, first, ld)),
-        };
-        let (least, extra) = (5 * values.rows() + a.rows().max(a.cols()), 5 * values.rows());
-        int(a.rows() * a.cols() + least)?;
-        let ((m, n, a, lda), (_, _, s, _), (ju, u, ldu), (jv, vh, ldv)) =
-            (raw(&a)?, raw(&values)?, basis(u)?, basis(vh)?);
-        let info = with_array::<T::Real, _>(extra, ctx, |reals, _| {
-            with_work::<T>(least, m as usize + n as usize, ctx, |work, len| {
-                info(|info| unsafe {
-                    match T::DTYPE {
-                        DType::F32 => by_scalar!(
-                            lapack::sgesvd_,
-                            (&ju, &jv, &m, &n, a, &lda, s, u, &ldu, vh, &ldv, work, &len, info)
-                        ),
-                        DType::F64 => by_scalar!(
-                            lapack::dgesvd_,
-                            (&ju, &jv, &m, &n, a, &lda, s, u, &ldu, vh, &ldv, work, &len, info)
-                        ),
-                        DType::C32 => by_scalar!(
-                            lapack::cgesvd_,
-                            (&ju, &jv, &m, &n, a, &lda, s, u, &ldu, vh, &ldv, work, &len, reals, info)
-                        ),
-                        DType::C64 => by_scalar!(
-                            lapack::zgesvd_,
-                            (&ju, &jv, &m, &n, a, &lda, s, u, &ldu, vh, &ldv, work, &len, reals, info)
-                        ),
-                    }
-                })
-            })
-        })?;
-        converged(Routine::Gesvd, info)
     }
 
     fn lacpy(&self, part: Part, a: View<T, Cpu>, b: ViewMut<T, Cpu>, _: &ExecutionContext<Cpu>) -> Attempt {

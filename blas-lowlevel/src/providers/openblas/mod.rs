@@ -2,6 +2,7 @@
 
 mod fortran;
 mod lapack;
+mod spectral;
 mod split;
 mod threads;
 
@@ -11,6 +12,7 @@ use std::ffi::c_void;
 use blas_src as _;
 use fortran::{Flag, Pointer, by_scalar, raw, run, run_on_vector, vector};
 pub(crate) use lapack::Lapack;
+pub(crate) use spectral::Spectral;
 use tileblas_handles::{Cpu, DType};
 use {blas_sys as blas, cblas_sys as cblas};
 

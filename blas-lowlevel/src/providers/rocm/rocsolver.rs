@@ -1,14 +1,17 @@
 //! rocSOLVER. The handle owns its workspace, and only routines that can fail have an `info`.
+//!
+//! Its `potri` is not used: at orders 17 to 32 it multiplies stale workspace by zeros, which keeps a NaN.
 
 use std::ffi::c_int;
 
 use tileblas_handles::Rocm;
 use tileblas_handles::rocm::{ROCBLAS, ROCSOLVER};
 
+use super::reductions::peek;
 use super::sys::{self, solver};
 use crate::prelude::*;
-use crate::providers::composed::{is_moderate, normalize, with_copy};
-use crate::providers::gpu::binding::{int, raw, require_32_bits, with_array};
+use crate::providers::composed::{is_moderate, normalize, power_near, with_copy};
+use crate::providers::gpu::binding::{TOO_LARGE, int, raw, require_32_bits, with_array};
 use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky, iterate};
 use crate::providers::require;
 use crate::views;
@@ -19,11 +22,6 @@ pub(crate) struct Rocsolver;
 fn require_usable<T: Scalar>(operands: &[View<T, Rocm>]) -> Attempt {
     require(ROCBLAS.load().and(ROCSOLVER.load()).is_ok(), "is not installed")?;
     require_32_bits(operands)
-}
-
-/// rocSOLVER's reflectors come from plain sums of squares, so extreme data is scaled first. Returns the way back.
-fn moderate<T: Scalar>(structure: Structure, a: ViewMut<T, Rocm>, ctx: &ExecutionContext<Rocm>) -> Result<T::Real> {
-    normalize(structure, a, is_moderate::<T>, ctx)
 }
 
 // SAFETY: rocSOLVER is given the views, with their own shapes, and a handle bound to the context's stream. Inputs that
@@ -40,12 +38,6 @@ unsafe impl<T: Scalar> Routines<T, Rocm> for Rocsolver {
         require_usable(&[a, b.as_view()])?;
         let (n, sides, (a, lda), (b, ldb)) = (int(b.rows()), int(b.cols()), raw(&a), raw(&b));
         unsafe { solver::potrs(ctx, uplo, n, sides, a, lda, b, ldb) }
-    }
-
-    fn potri(&self, uplo: Uplo, a: ViewMut<T, Rocm>, ctx: &ExecutionContext<Rocm>) -> Attempt {
-        require_usable(&[a.as_view()])?;
-        let (n, (a, lda)) = (int(a.rows()), raw(&a));
-        with_array(1, ctx, |info| unsafe { solver::potri(ctx, uplo, n, a, lda, info) })
     }
 
     fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, Rocm>, ctx: &ExecutionContext<Rocm>) -> Attempt {
@@ -91,15 +83,26 @@ unsafe impl<T: Scalar> Routines<T, Rocm> for Rocsolver {
     ) -> Attempt {
         require_usable(&[a.as_view()])?;
         let (n, (a, lda), increment) = (int(a.cols()), raw(&a), if direction == Direction::Forward { 1 } else { -1 });
-        unsafe { solver::laswp(ctx, n, a, lda, 1, int(pivots.indices().rows()), raw(&pivots.indices()).0, increment) }
+        let (first, last, pivots) = pivots.as_lapack_range();
+        unsafe { solver::laswp(ctx, n, a, lda, first, last, pivots.raw(), increment) }
     }
 
+    /// A reflector comes from a plain sum of squares. It does not depend on its column's scale, so extreme ones are scaled.
     fn geqrf(&self, mut a: ViewMut<T, Rocm>, tau: ViewMut<T, Rocm>, ctx: &ExecutionContext<Rocm>) -> Attempt {
         require_usable(&[a.as_view()])?;
-        let scale = moderate(Structure::General, a.reborrow(), ctx)?;
-        let (m, n, (first, lda)) = (int(a.rows()), int(a.cols()), raw(&a));
-        unsafe { solver::geqrf(ctx, m, n, first, lda, raw(&tau).0) }.map_err(Refusal::into_error)?;
-        Ok(views::lascl(Part::Upper, T::from_real(scale), a, ctx)?)
+        let norms = ctx.workspace::<T::Real, _>(1, a.cols(), |mut norms| {
+            views::column_norms(a.as_view(), norms.reborrow(), ctx).and_then(|()| peek(norms.as_view(), ctx))
+        })?;
+        let extreme = norms.iter().map(|norm| norm.to_f64()).enumerate().filter(|&(_, norm)| !is_moderate::<T>(norm));
+        let scales = extreme.map(|(j, norm)| (j, power_near::<T>(norm)));
+        for (j, scale) in scales.clone() {
+            views::lascl(Part::Full, T::from_real(T::Real::one() / scale), a.reborrow().col(j), ctx)?;
+        }
+        let (m, n, (first, lda)) = (a.rows(), int(a.cols()), raw(&a));
+        unsafe { solver::geqrf(ctx, int(m), n, first, lda, raw(&tau).0) }.map_err(Refusal::into_error)?;
+        Ok({ scales }.try_for_each(|(j, scale)| {
+            views::lascl(Part::Full, T::from_real(scale), a.reborrow().slice(..m.min(j + 1), j..=j), ctx)
+        })?)
     }
 
     fn ungqr(&self, a: ViewMut<T, Rocm>, tau: View<T, Rocm>, ctx: &ExecutionContext<Rocm>) -> Attempt {
@@ -135,8 +138,10 @@ unsafe impl<T: Scalar> Routines<T, Rocm> for Rocsolver {
         ctx: &ExecutionContext<Rocm>,
     ) -> Attempt {
         require_usable(&[a.as_view()])?;
+        // It counts complex elements as pairs of reals. Its tolerance for deflation is absolute, so all data is scaled.
+        require(a.ld() * a.cols() <= c_int::MAX as usize / (size_of::<T>() / size_of::<T::Real>()), TOO_LARGE)?;
         let mut decompose = |evect, mut a: ViewMut<T, Rocm>| {
-            let scale = moderate(Structure::Hermitian(uplo), a.reborrow(), ctx)?;
+            let scale = normalize(Structure::Hermitian(uplo), a.reborrow(), ctx)?;
             let (n, (first, lda), found) = (int(a.rows()), raw(&a), raw(&values).0);
             with_array(a.rows(), ctx, |off_diagonal| {
                 iterate(Routine::Heevd, ctx, |info| unsafe {
@@ -171,7 +176,7 @@ unsafe impl<T: Scalar> Routines<T, Rocm> for Rocsolver {
             }
         };
         let ((ju, (u, ldu)), (jv, (vh, ldv))) = (basis(u)?, basis(vh)?);
-        let scale = moderate(Structure::General, a.reborrow(), ctx)?;
+        let scale = normalize(Structure::General, a.reborrow(), ctx)?;
         let (m, n, (a, lda), s, mode) =
             (int(a.rows()), int(a.cols()), raw(&a), raw(&values).0, sys::rocblas_outofplace);
         with_array(values.rows(), ctx, |off_diagonal| {

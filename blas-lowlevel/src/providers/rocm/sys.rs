@@ -61,7 +61,6 @@ pub mod solver {
     bind! { SOLVER;
         fn potrf = names!("potrf"), (uplo: Uplo, n: int, a: *mut T, lda: int, info: *mut int);
         fn potrs = names!("potrs"), (uplo: Uplo, n: int, sides: int, a: *mut T, lda: int, b: *mut T, ldb: int);
-        fn potri = names!("potri"), (uplo: Uplo, n: int, a: *mut T, lda: int, info: *mut int);
         fn trtri = names!("trtri"), (uplo: Uplo, diag: Diag, n: int, a: *mut T, lda: int, info: *mut int);
         fn lauum = names!("lauum"), (uplo: Uplo, n: int, a: *mut T, lda: int);
         fn getrf = names!("getrf"), (m: int, n: int, a: *mut T, lda: int, pivots: *mut int, info: *mut int);

@@ -1,10 +1,12 @@
 //! cuSOLVER, through its 64-bit interface where it has one.
 
+mod spectral;
 mod sys;
 mod workspace;
 
 use std::ffi::c_int;
 
+pub(crate) use spectral::Spectral;
 use tileblas_handles::cuda::CUSOLVER;
 use tileblas_handles::cuda::cudarc::cusolver::sys::cusolverDnParams_t;
 use tileblas_handles::{Access, Cuda, Element, Strided};
@@ -12,9 +14,8 @@ use workspace::{Sizes, with_classic};
 
 use super::native::kernels;
 use crate::prelude::*;
-use crate::providers::composed::with_copy;
 use crate::providers::gpu::binding::{int, raw, require_32_bits, with_array};
-use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky, iterate};
+use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky};
 use crate::providers::require;
 use crate::views;
 
@@ -43,28 +44,9 @@ fn narrow_pivots<T: Scalar>(
 ) -> Result<()> {
     let Ok(kernel) = kernels::NARROW_PIVOTS.load::<T>(ctx) else { return adopt_pivots(found, pivots, ctx) };
     let (grid, steps, rows) = ([found.rows().div_ceil(256), 1], int(found.rows()), int(pivots.rows()));
+    let first = int(pivots.first_step());
     // SAFETY: these are the kernel's parameters, both arrays have `steps` entries, and it clamps what it writes.
-    unsafe { kernel.launch(grid, [256, 1], &[&steps, &rows, &raw(&found).0, &raw(&pivots.into_raw()).0], ctx) }
-}
-
-#[allow(clippy::undocumented_unsafe_blocks, reason = "as for the routines below")]
-fn decompose<T: Scalar>(
-    job: Eigen,
-    uplo: Uplo,
-    a: ViewMut<T, Cuda>,
-    values: ViewMut<T::Real, Cuda>,
-    ctx: &ExecutionContext<Cuda>,
-) -> Attempt {
-    let (params, job) = (params(ctx)?, c_int::from(job == Eigen::Vectors));
-    let (kind, real, (n, _, a, lda), w) = (data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
-    let sizes = Sizes::query(|device, host| unsafe {
-        sys::heevd_size(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, device, host)
-    })?;
-    iterate(Routine::Heevd, ctx, |info| {
-        sizes.lend(ctx, |work| unsafe {
-            sys::heevd(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, work.0, work.1, work.2, work.3, info)
-        })
-    })
+    unsafe { kernel.launch(grid, [256, 1], &[&steps, &first, &rows, &raw(&found).0, &raw(&pivots.into_raw()).0], ctx) }
 }
 
 // SAFETY: cuSOLVER is given the views, with their own shapes, the workspace that it asked for, and a handle bound to
@@ -181,9 +163,8 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
     ) -> Attempt {
         require(direction == Direction::Forward, "swaps only forward")?;
         require_32_bits(&[a.as_view()])?;
-        let (n, (a, lda), steps, pivots) =
-            (int(a.cols()), raw(&a), int(pivots.indices().rows()), raw(&pivots.indices()).0);
-        unsafe { sys::laswp(ctx, n, a, lda, 1, steps, pivots, 1) }
+        let (n, (a, lda), (first, last, pivots)) = (int(a.cols()), raw(&a), pivots.as_lapack_range());
+        unsafe { sys::laswp(ctx, n, a, lda, first, last, pivots.raw().cast_mut(), 1) }
     }
 
     fn geqrf(&self, a: ViewMut<T, Cuda>, tau: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
@@ -225,51 +206,5 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Cusolver {
             |len| unsafe { sys::unmqr_size(ctx, side, op, m, n, k, v, ldv, tau, c, ldc, len) },
             |work, len, info| unsafe { sys::unmqr(ctx, side, op, m, n, k, v, ldv, tau, c, ldc, work, len, info) },
         )
-    }
-
-    fn heevd(
-        &self,
-        job: Eigen,
-        uplo: Uplo,
-        a: ViewMut<T, Cuda>,
-        values: ViewMut<T::Real, Cuda>,
-        ctx: &ExecutionContext<Cuda>,
-    ) -> Attempt {
-        if job == Eigen::Vectors {
-            return decompose(job, uplo, a, values, ctx);
-        }
-        // cuSOLVER writes the other triangle even when it finds no vectors.
-        with_copy(uplo.into(), a.as_view(), ctx, |copy| decompose(job, uplo, copy, values, ctx))
-    }
-
-    fn gesvd(
-        &self,
-        a: ViewMut<T, Cuda>,
-        values: ViewMut<T::Real, Cuda>,
-        u: Option<ViewMut<T, Cuda>>,
-        vh: Option<ViewMut<T, Cuda>>,
-        ctx: &ExecutionContext<Cuda>,
-    ) -> Attempt {
-        require(a.rows() >= a.cols(), "takes no wide matrix")?;
-        let (params, kind, real, (m, n, a, lda), s) =
-            (params(ctx)?, data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
-        let basis = |basis: Option<ViewMut<T, Cuda>>, least_ld| match basis.as_ref().map(wide) {
-            None => (b'N' as i8, std::ptr::null_mut(), least_ld),
-            Some((rows, cols, first, ld)) => (if rows == cols { b'A' } else { b'S' } as i8, first, ld),
-        };
-        let ((ju, u, ldu), (jv, vh, ldv)) = (basis(u, m), basis(vh, n));
-        let sizes = Sizes::query(|device, host| unsafe {
-            sys::gesvd_size(
-                ctx, params, ju, jv, m, n, kind, a, lda, real, s, kind, u, ldu, kind, vh, ldv, kind, device, host,
-            )
-        })?;
-        iterate(Routine::Gesvd, ctx, |info| {
-            sizes.lend(ctx, |work| unsafe {
-                sys::gesvd(
-                    ctx, params, ju, jv, m, n, kind, a, lda, real, s, kind, u, ldu, kind, vh, ldv, kind, work.0,
-                    work.1, work.2, work.3, info,
-                )
-            })
-        })
     }
 }

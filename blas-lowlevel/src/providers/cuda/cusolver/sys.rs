@@ -53,6 +53,13 @@ bind! { SOLVER;
     fn heevd = ["Xsyevd"; 4], (params: Params, job: int, uplo: Uplo, n: i64, a_type: int, a: *mut T,
         lda: i64, values_type: int, values: *mut T::Real, compute_type: int, device: *mut u8, device_bytes: usize,
         host: *mut u8, host_bytes: usize, info: *mut int);
+    fn heevr_size = ["Xsyevdx_bufferSize"; 4], (params: Params, job: int, range: int, uplo: Uplo, n: i64, a_type: int,
+        a: *mut T, lda: i64, above: *const T::Real, up_to: *const T::Real, first: i64, last: i64, found: *mut i64,
+        values_type: int, values: *mut T::Real, compute_type: int, device_bytes: *mut usize, host_bytes: *mut usize);
+    fn heevr = ["Xsyevdx"; 4], (params: Params, job: int, range: int, uplo: Uplo, n: i64, a_type: int, a: *mut T,
+        lda: i64, above: *const T::Real, up_to: *const T::Real, first: i64, last: i64, found: *mut i64,
+        values_type: int, values: *mut T::Real, compute_type: int, device: *mut u8, device_bytes: usize, host: *mut u8,
+        host_bytes: usize, info: *mut int);
     fn gesvd_size = ["Xgesvd_bufferSize"; 4], (params: Params, u_job: i8, vh_job: i8, m: i64, n: i64,
         a_type: int, a: *mut T, lda: i64, values_type: int, values: *mut T::Real, u_type: int, u: *mut T, ldu: i64,
         vh_type: int, vh: *mut T, ldvh: i64, compute_type: int, device_bytes: *mut usize, host_bytes: *mut usize);

@@ -101,12 +101,12 @@ extern "C" __global__ void flag_not_finite(int part, int m, int n, const T* a, i
 }
 
 // A thread to each column. Pivots count from 1.
-extern "C" __global__ void swap_rows(int is_backward, int steps, const int* pivots, int n, T* a, int lda) {
+extern "C" __global__ void swap_rows(int is_backward, int first, int steps, const int* pivots, int n, T* a, int lda) {
     const Index j = (Index)blockIdx.x * blockDim.x + threadIdx.x;
     if (j >= n) return;
     T* column = a + j * lda;
     for (int step = 0; step < steps; step++) {
-        const int row = is_backward ? steps - 1 - step : step, other = pivots[row] - 1;
+        const int place = is_backward ? steps - 1 - step : step, row = first + place, other = pivots[place] - 1;
         const T moved = column[row];
         column[row] = column[other];
         column[other] = moved;
@@ -114,7 +114,7 @@ extern "C" __global__ void swap_rows(int is_backward, int steps, const int* pivo
 }
 
 // Turns cuSOLVER's 64-bit pivots into ours, in range whatever the matrix held.
-extern "C" __global__ void narrow_pivots(int steps, int rows, const Index* wide, int* pivots) {
+extern "C" __global__ void narrow_pivots(int steps, int first, int rows, const Index* wide, int* pivots) {
     const Index step = (Index)blockIdx.x * blockDim.x + threadIdx.x;
-    if (step < steps) pivots[step] = min(max(wide[step], (Index)1), (Index)rows);
+    if (step < steps) pivots[step] = first + min(max(wide[step], (Index)1), (Index)rows - first);
 }

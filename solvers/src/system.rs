@@ -1,0 +1,196 @@
+//! Solving a square system safely: equilibrated, and refused if no digit of the solution could be trusted.
+
+use std::fmt;
+
+use crate::prelude::*;
+use crate::scaling::{self, Scaling};
+use crate::{Cholesky, Determinant, Lu, cholesky, lu};
+
+/// The `X` with `A·X = B`, for a square `A`. See [`System`] for what is done and what is refused.
+pub fn solve<T: Scalar, B: Backend>(
+    a: &impl AsTile<T, B>,
+    b: &impl AsTile<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<Matrix<T, B>> {
+    check_rows("solve", b.as_tile(), a.as_tile().rows())?;
+    System::new(a, Method::Auto, ctx)?.solve(b, ctx)
+}
+
+/// The factorization of a [`System`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Cholesky if the matrix is exactly Hermitian and that succeeds, else LU.
+    Auto,
+    /// Cholesky, of the Hermitian matrix that the lower triangle stands for.
+    Cholesky,
+    /// LU with partial pivoting.
+    Lu,
+}
+
+/// The factor of an equilibrated copy of a square matrix, which is known to be regular. It borrows the matrix.
+pub struct System<'a, T: Scalar, B: Backend> {
+    a: TileRef<'a, T, B>,
+    factor: Factor<T, B>,
+    /// Of the rows and of the columns.
+    scalings: [Scaling<T, B>; 2],
+    rcond: T::Real,
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is one for a whole matrix")]
+enum Factor<T, B: Backend> {
+    Cholesky(Cholesky<T, B>),
+    Lu(Lu<T, B>),
+}
+
+impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
+    /// Equilibrates a copy of `a`, factors it and estimates its condition. It waits several times.
+    ///
+    /// NaN or an infinity gives [`Error::NotFinite`], and a reciprocal condition under the scalar's epsilon
+    /// [`Error::IllConditioned`]. A matrix that is only badly scaled is taken.
+    pub fn new(a: &'a impl AsTile<T, B>, method: Method, ctx: &ExecutionContext<B>) -> Result<Self> {
+        let ((rows, cols), whole) = (a.as_tile().shape(), a.as_tile());
+        if rows != cols {
+            return Err(Error::invalid("solve", "a", format!("is {rows}x{cols}: only least squares solves with that")));
+        }
+        let part = if method == Method::Cholesky { Part::Lower } else { Part::Full };
+        decide("solve", ctx, |ctx| tile::check_finite(part, a, ctx))?;
+        let by_cholesky = || decide("solve", ctx, |ctx| Self::by_cholesky(a, ctx));
+        let system = match method {
+            Method::Cholesky => by_cholesky()?,
+            Method::Auto if is_hermitian(whole, ctx)? => match by_cholesky() {
+                Err(Error::NotPositiveDefinite { .. }) => decide("solve", ctx, |ctx| Self::by_lu(a, ctx))?,
+                factored => factored?,
+            },
+            Method::Auto | Method::Lu => decide("solve", ctx, |ctx| Self::by_lu(a, ctx))?,
+        };
+        if system.is_regular() {
+            Ok(system)
+        } else {
+            Err(Error::IllConditioned { routine: "solve", rcond: system.rcond.to_f64() })
+        }
+    }
+
+    fn is_regular(&self) -> bool {
+        self.rcond >= T::epsilon()
+    }
+
+    fn by_cholesky(a: &'a impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
+        let diagonal = a.as_tile().diagonal().to_col_major(ctx)?;
+        let roots: Vec<_> = diagonal.into_iter().map(|value| value.re().to_f64().abs().sqrt()).collect();
+        let scalings = [Scaling::evening(&roots, ctx)?, Scaling::evening(&roots, ctx)?];
+        let mut scaled = Matrix::from_part(Part::Lower, a, ctx)?;
+        scalings[0].apply(Side::Left, &mut scaled, ctx)?;
+        scalings[1].apply(Side::Right, &mut scaled, ctx)?;
+        let norm = tile::lanhe(Norm::One, Uplo::Lower, &scaled, ctx)?;
+        cholesky(tiled_like(a, Routine::Potrf, &mut scaled, ctx), Uplo::Lower, ctx)?;
+        let factor = Cholesky::from_parts(scaled, Uplo::Lower)?;
+        Ok(Self { a: a.as_tile(), rcond: factor.rcond_given(norm, ctx)?, factor: Factor::Cholesky(factor), scalings })
+    }
+
+    /// One pass over the rows and the columns is enough for most matrices. Before one is refused, it gets a better try.
+    fn by_lu(a: &'a impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
+        let factor = |mut scaled: Matrix<T, B>, scalings| {
+            let norm = tile::lange(Norm::One, &scaled, ctx)?;
+            let (_, pivots) = lu(tiled_like(a, Routine::Getrf, &mut scaled, ctx), ctx)?.into_parts();
+            let factor = Lu::from_parts(scaled, pivots, ctx)?;
+            Ok(Self { a: a.as_tile(), rcond: factor.rcond_given(norm, ctx)?, factor: Factor::Lu(factor), scalings })
+        };
+        let mut scaled = Matrix::from_tile(a, ctx)?;
+        let scalings = scaling::equilibrate(None, &mut scaled, ctx)?;
+        let first: Self = factor(scaled, scalings)?;
+        if first.is_regular() {
+            return Ok(first);
+        }
+        drop(first);
+        let mut scaled = Matrix::zeros(a.as_tile().rows(), a.as_tile().cols(), ctx)?;
+        let scalings = scaling::balance(a.as_tile(), &mut scaled, ctx)?;
+        factor(scaled, scalings)
+    }
+
+    /// [`Method::Cholesky`] or [`Method::Lu`].
+    pub fn method(&self) -> Method {
+        if matches!(self.factor, Factor::Cholesky(_)) { Method::Cholesky } else { Method::Lu }
+    }
+
+    /// An estimate of the reciprocal condition of the equilibrated matrix, in the 1-norm.
+    pub fn rcond(&self) -> T::Real {
+        self.rcond
+    }
+
+    /// The sign and the logarithm of the determinant of `A`. It waits for the device.
+    pub fn determinant(&self, ctx: &ExecutionContext<B>) -> Result<Determinant<T>> {
+        let Determinant { sign, log_abs } = match &self.factor {
+            Factor::Cholesky(factor) => Determinant { sign: T::one(), log_abs: factor.logdet(ctx)? },
+            Factor::Lu(factor) => factor.determinant(ctx)?,
+        };
+        let added: f64 = self.scalings.iter().map(Scaling::log_determinant).sum();
+        Ok(Determinant { sign, log_abs: T::Real::from_f64(log_abs.to_f64() - added) })
+    }
+
+    /// `A⁻¹·B`. NaN or an infinity in `B`, or a solution that overflows, gives [`Error::NotFinite`].
+    pub fn solve(&self, b: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
+        check_rows("solve", b.as_tile(), self.a.rows())?;
+        let mut x = self.solve_once(Matrix::from_tile(b, ctx)?, ctx)?;
+        // Pivots are only as good as the scaling. One step of refinement makes the error independent of it.
+        if self.method() == Method::Lu && !self.scalings.iter().all(Scaling::is_identity) {
+            let (mut residual, one) = (Matrix::from_tile(b, ctx)?, T::one());
+            tile::gemm(Op::NoTrans, Op::NoTrans, -one, &self.a, &x, one, &mut residual, ctx)?;
+            tile::geadd(Part::Full, Op::NoTrans, one, &self.solve_once(residual, ctx)?, one, &mut x, ctx)?;
+        }
+        as_routine("solve", ctx, |ctx| tile::check_finite(Part::Full, &x, ctx))?;
+        Ok(x)
+    }
+
+    fn solve_once(&self, mut b: Matrix<T, B>, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
+        let [rows, cols] = &self.scalings;
+        rows.apply(Side::Left, &mut b, ctx)?;
+        match &self.factor {
+            Factor::Cholesky(factor) => factor.solve_in_place(&mut b, ctx)?,
+            Factor::Lu(factor) => factor.solve_in_place(&mut b, ctx)?,
+        }
+        cols.apply(Side::Left, &mut b, ctx).map(|()| b)
+    }
+}
+
+/// `copy` with the tile size that `a` would have got.
+fn tiled_like<'a, T: Scalar, B: Backend>(
+    a: &impl AsTile<T, B>,
+    routine: Routine,
+    copy: &'a mut Matrix<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> impl AsTileMut<T, B> + 'a {
+    copy.tiled(crate::tile_size(routine, (routine == Routine::Potrf).then_some(Uplo::Lower), a, ctx))
+}
+
+/// Compares block columns with block rows. The first is narrow, since it settles the question for most matrices.
+fn is_hermitian<T: Scalar, B: Backend>(a: TileRef<T, B>, ctx: &ExecutionContext<B>) -> Result<bool> {
+    let (n, mut left) = (a.rows(), 0);
+    while left < n {
+        let right = n.min(if left == 0 { 1 } else { left + if B::QUEUED { 2048 } else { 64 } });
+        let difference = ctx.workspace(n - left, right - left, |mut block| {
+            tile::lacpy(Part::Full, &a.slice(left.., left..right), &mut block, ctx)?;
+            tile::geadd(
+                Part::Full,
+                Op::ConjTrans,
+                -T::one(),
+                &a.slice(left..right, left..),
+                T::one(),
+                &mut block,
+                ctx,
+            )?;
+            ctx.deferred(|ctx| tile::lange(Norm::Max, &block, ctx))
+        })?;
+        if !difference.is_zero() {
+            return Ok(false);
+        }
+        left = right;
+    }
+    Ok(true)
+}
+
+impl<T: Scalar, B: Backend> fmt::Debug for System<'_, T, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("System").field("method", &self.method()).field("rcond", &self.rcond).finish()
+    }
+}
