@@ -31,6 +31,9 @@ struct Options<B: Backend> {
     /// Providers of the caller's own. Rules can name them, and they are tried before the backend's.
     #[builder(setter(each(name = "provider")))]
     providers: Vec<&'static Provider<B>>,
+    /// The name of a provider that is never used, whatever the rules say.
+    #[builder(setter(strip_option))]
+    without_provider: Option<&'static str>,
     /// A queue that the caller already has, to work in instead of a new one. It decides the device.
     #[builder(setter(strip_option))]
     queue: Option<B::Queue>,
@@ -39,16 +42,26 @@ struct Options<B: Backend> {
 impl<B: Backend> Default for Options<B> {
     fn default() -> Self {
         let Settings { device, threads, tile_size, kernels } = Settings::default();
-        Self { device, threads, tile_size, kernels, ops: String::new(), providers: Vec::new(), queue: None }
+        Self {
+            device,
+            threads,
+            tile_size,
+            kernels,
+            ops: String::new(),
+            providers: Vec::new(),
+            without_provider: None,
+            queue: None,
+        }
     }
 }
 
 impl<B: Backend> ContextBuilder<B> {
     /// Opens the context.
     pub fn build(self) -> Result<ExecutionContext<B>> {
-        let Ok(Options { device, threads, tile_size, kernels, ops, providers, queue }) = self.options();
+        let Ok(Options { device, threads, tile_size, kernels, ops, providers, without_provider, queue }) =
+            self.options();
         let from_environment = std::env::var_os(RULES_VARIABLE).unwrap_or_default();
-        let policy = Policy::new(&providers)
+        let policy = Policy::new(&providers, without_provider)
             .with_rules(&from_environment.to_string_lossy(), RULES_VARIABLE)?
             .with_rules(&ops, "ops")?;
         let settings = Settings { device, threads, tile_size, kernels };

@@ -2,12 +2,16 @@
 //!
 //! [`solve`] and [`least_squares`] are the safe ways to solve a system in one call. [`cholesky`], [`lu`] and [`qr`]
 //! factor in place, and check only that the factor is finite. [`Eigenproblem`] and [`svd`] give spectra.
+//!
+//! A solver whose next step depends on a result waits for it, and says so. It returns its own failure at once, also
+//! within a deferred scope.
 
 #![forbid(unsafe_code)]
 
 mod checks;
 mod cholesky;
 mod condition;
+mod determinant;
 mod eigen;
 mod least_squares;
 mod lu;
@@ -19,10 +23,11 @@ mod system;
 mod tiling;
 
 pub use cholesky::{Cholesky, cholesky, cholesky_with_jitter};
+pub use determinant::Determinant;
 pub use eigen::{Eigenpairs, Eigenproblem};
 pub use least_squares::{Fit, LeastSquares, least_squares};
-pub use lu::{Determinant, Lu, lu};
-pub use qr::{Qr, qr};
+pub use lu::{Lu, lu, lu_in_place};
+pub use qr::{Qr, qr, qr_in_place};
 pub use structured::{Hermitian, Triangular, gram};
 pub use svd::{Svd, singular_values, svd};
 pub use system::{Method, System, solve};

@@ -36,6 +36,10 @@ impl<T: Scalar, B: Backend> Scaling<T, B> {
         self.exponents.len()
     }
 
+    pub fn exponent(&self, index: usize) -> i32 {
+        self.exponents[index]
+    }
+
     pub fn is_identity(&self) -> bool {
         self.diagonal.is_none()
     }
@@ -118,10 +122,11 @@ pub fn balance<T: Scalar, B: Backend>(
     scaled: &mut Matrix<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<[Scaling<T, B>; 2]> {
-    const MOST_SWEEPS: usize = 100;
+    // With many zeros a sweep may gain only a bit or so. Small matrices can afford thousands.
+    let most_sweeps = ((1 << 28) / (a.rows() * a.cols()).max(1)).clamp(100, 4000);
     let (mut sizes, least) = ([vec![1.0; a.rows()], vec![1.0; a.cols()]], T::Real::MIN_POSITIVE.to_f64());
     tile::lacpy(Part::Full, &a, scaled, ctx)?;
-    for (sweep, side) in [Side::Right, Side::Left].repeat(MOST_SWEEPS).into_iter().enumerate() {
+    for (sweep, side) in [Side::Right, Side::Left].repeat(most_sweeps).into_iter().enumerate() {
         let mut norms = norms(side, scaled.as_tile(), ctx)?;
         norms.iter_mut().for_each(|norm| *norm = if *norm == 0.0 { 1.0 } else { norm.clamp(least, least.recip()) });
         if sweep > 0 && norms.iter().all(|norm| (0.95..1.05).contains(norm)) {

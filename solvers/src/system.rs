@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::prelude::*;
 use crate::scaling::{self, Scaling};
-use crate::{Cholesky, Determinant, Lu, cholesky, lu};
+use crate::{Cholesky, Determinant, Lu, Qr, cholesky, condition, lu, qr};
 
 /// The `X` with `A·X = B`, for a square `A`. See [`System`] for what is done and what is refused.
 pub fn solve<T: Scalar, B: Backend>(
@@ -24,8 +24,10 @@ pub enum Method {
     Auto,
     /// Cholesky, of the Hermitian matrix that the lower triangle stands for.
     Cholesky,
-    /// LU with partial pivoting.
+    /// LU with partial pivoting, unless its entries grow so much that QR has to take over.
     Lu,
+    /// Householder QR, at twice the cost of LU.
+    Qr,
 }
 
 /// The factor of an equilibrated copy of a square matrix, which is known to be regular. It borrows the matrix.
@@ -41,6 +43,7 @@ pub struct System<'a, T: Scalar, B: Backend> {
 enum Factor<T, B: Backend> {
     Cholesky(Cholesky<T, B>),
     Lu(Lu<T, B>),
+    Qr(Qr<T, B>),
 }
 
 impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
@@ -59,10 +62,12 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
         let system = match method {
             Method::Cholesky => by_cholesky()?,
             Method::Auto if is_hermitian(whole, ctx)? => match by_cholesky() {
-                Err(Error::NotPositiveDefinite { .. }) => decide("solve", ctx, |ctx| Self::by_lu(a, ctx))?,
+                Err(Error::NotPositiveDefinite { .. }) => {
+                    decide("solve", ctx, |ctx| Self::by_lu_or_qr(a, method, ctx))?
+                }
                 factored => factored?,
             },
-            Method::Auto | Method::Lu => decide("solve", ctx, |ctx| Self::by_lu(a, ctx))?,
+            Method::Auto | Method::Lu | Method::Qr => decide("solve", ctx, |ctx| Self::by_lu_or_qr(a, method, ctx))?,
         };
         if system.is_regular() {
             Ok(system)
@@ -89,28 +94,60 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
     }
 
     /// One pass over the rows and the columns is enough for most matrices. Before one is refused, it gets a better try.
-    fn by_lu(a: &'a impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
-        let factor = |mut scaled: Matrix<T, B>, scalings| {
-            let norm = tile::lange(Norm::One, &scaled, ctx)?;
-            let (_, pivots) = lu(tiled_like(a, Routine::Getrf, &mut scaled, ctx), ctx)?.into_parts();
-            let factor = Lu::from_parts(scaled, pivots, ctx)?;
-            Ok(Self { a: a.as_tile(), rcond: factor.rcond_given(norm, ctx)?, factor: Factor::Lu(factor), scalings })
-        };
+    fn by_lu_or_qr(a: &'a impl AsTile<T, B>, method: Method, ctx: &ExecutionContext<B>) -> Result<Self> {
         let mut scaled = Matrix::from_tile(a, ctx)?;
         let scalings = scaling::equilibrate(None, &mut scaled, ctx)?;
-        let first: Self = factor(scaled, scalings)?;
+        let first = Self::of_scaled(a, scaled, scalings, method, ctx)?;
         if first.is_regular() {
             return Ok(first);
         }
         drop(first);
         let mut scaled = Matrix::zeros(a.as_tile().rows(), a.as_tile().cols(), ctx)?;
         let scalings = scaling::balance(a.as_tile(), &mut scaled, ctx)?;
-        factor(scaled, scalings)
+        Self::of_scaled(a, scaled, scalings, method, ctx)
     }
 
-    /// [`Method::Cholesky`] or [`Method::Lu`].
+    fn of_scaled(
+        a: &'a impl AsTile<T, B>,
+        mut scaled: Matrix<T, B>,
+        scalings: [Scaling<T, B>; 2],
+        method: Method,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<Self> {
+        let norm = tile::lange(Norm::One, &scaled, ctx)?;
+        if method != Method::Qr {
+            if let Some(pivots) = stable_lu(tiled_like(a, Routine::Getrf, &mut scaled, ctx), norm, ctx)? {
+                let factor = Lu::from_parts(scaled, pivots, ctx)?;
+                return Ok(Self {
+                    a: a.as_tile(),
+                    rcond: factor.rcond_given(norm, ctx)?,
+                    factor: Factor::Lu(factor),
+                    scalings,
+                });
+            }
+            tile::lacpy(Part::Full, a, &mut scaled, ctx)?;
+            scalings[1].apply(Side::Right, &mut scaled, ctx)?;
+            scalings[0].apply(Side::Left, &mut scaled, ctx)?;
+        }
+        let factor = qr(scaled, ctx)?;
+        let solve = |op, x: &mut TileMut<T, B>| match op {
+            Op::NoTrans => factor.solve_in_place(x, ctx),
+            _ => tile::lacpy(Part::Full, &factor.solve_adjoint(x, ctx)?, x, ctx),
+        };
+        let rcond = match ctx.deferred(|ctx| condition::rcond(factor.factor().rows(), norm, &solve, ctx)) {
+            Err(Error::Singular { .. }) => Zero::zero(),
+            estimate => estimate?,
+        };
+        Ok(Self { a: a.as_tile(), rcond, factor: Factor::Qr(factor), scalings })
+    }
+
+    /// The factorization that was used: never [`Method::Auto`].
     pub fn method(&self) -> Method {
-        if matches!(self.factor, Factor::Cholesky(_)) { Method::Cholesky } else { Method::Lu }
+        match self.factor {
+            Factor::Cholesky(_) => Method::Cholesky,
+            Factor::Lu(_) => Method::Lu,
+            Factor::Qr(_) => Method::Qr,
+        }
     }
 
     /// An estimate of the reciprocal condition of the equilibrated matrix, in the 1-norm.
@@ -123,6 +160,7 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
         let Determinant { sign, log_abs } = match &self.factor {
             Factor::Cholesky(factor) => Determinant { sign: T::one(), log_abs: factor.logdet(ctx)? },
             Factor::Lu(factor) => factor.determinant(ctx)?,
+            Factor::Qr(factor) => factor.determinant(ctx)?,
         };
         let added: f64 = self.scalings.iter().map(Scaling::log_determinant).sum();
         Ok(Determinant { sign, log_abs: T::Real::from_f64(log_abs.to_f64() - added) })
@@ -133,7 +171,7 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
         check_rows("solve", b.as_tile(), self.a.rows())?;
         let mut x = self.solve_once(Matrix::from_tile(b, ctx)?, ctx)?;
         // Pivots are only as good as the scaling. One step of refinement makes the error independent of it.
-        if self.method() == Method::Lu && !self.scalings.iter().all(Scaling::is_identity) {
+        if self.method() != Method::Cholesky && !self.scalings.iter().all(Scaling::is_identity) {
             let (mut residual, one) = (Matrix::from_tile(b, ctx)?, T::one());
             tile::gemm(Op::NoTrans, Op::NoTrans, -one, &self.a, &x, one, &mut residual, ctx)?;
             tile::geadd(Part::Full, Op::NoTrans, one, &self.solve_once(residual, ctx)?, one, &mut x, ctx)?;
@@ -148,9 +186,26 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
         match &self.factor {
             Factor::Cholesky(factor) => factor.solve_in_place(&mut b, ctx)?,
             Factor::Lu(factor) => factor.solve_in_place(&mut b, ctx)?,
+            Factor::Qr(factor) => factor.solve_in_place(&mut b, ctx)?,
         }
         cols.apply(Side::Left, &mut b, ctx).map(|()| b)
     }
+}
+
+/// Factors `a`, whose 1-norm is `norm`, and returns the pivots unless `U` has outgrown it. The error grows with `U`, which
+/// for a few matrices doubles at every step.
+fn stable_lu<T: Scalar, B: Backend>(
+    a: impl AsTileMut<T, B>,
+    norm: T::Real,
+    ctx: &ExecutionContext<B>,
+) -> Result<Option<Pivots<B>>> {
+    const MOST_GROWTH: f64 = 16.0;
+    let (factor, pivots) = match lu(a, ctx) {
+        Err(Error::NotFinite { .. }) => return Ok(None),
+        factored => factored?.into_parts(),
+    };
+    let largest = tile::lantr(Norm::Max, Uplo::Upper, Diag::NonUnit, &factor, ctx)?;
+    Ok((largest.to_f64() <= MOST_GROWTH * norm.to_f64()).then_some(pivots))
 }
 
 /// `copy` with the tile size that `a` would have got.

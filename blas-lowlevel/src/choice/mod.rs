@@ -45,7 +45,9 @@ fn choose_and_run<T: Scalar, B: Backend>(
     let built_in = || B::preferred(call).or_else(|| B::providers().first().copied());
     let first = ctx.read_extension(|policy: Option<&Policy<B>>| match policy {
         None => built_in(),
-        Some(policy) if policy.log.is_none() => policy.providers_for(call.routine).next().or_else(built_in),
+        Some(policy) if policy.log.is_none() && policy.excluded.is_none() => {
+            policy.providers_for(call.routine).next().or_else(built_in)
+        }
         Some(_) => None,
     });
     let Some(first) = first else { return offer_in_turn(call, None, ctx, attempt) };
@@ -64,14 +66,14 @@ fn offer_in_turn<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
     attempt: &mut dyn FnMut(&dyn Routines<T, B>) -> Attempt,
 ) -> Result<()> {
-    let mut candidates = Candidates::new();
+    let (mut candidates, mut declined) = (Candidates::new(), SmallVec::<[_; 4]>::from_iter(refusal));
     let log = ctx.read_extension(|policy: Option<&Policy<B>>| {
         let policy = policy?;
         candidates.extend(policy.providers_for(call.routine).map(|provider| (provider, Reason::Rule)));
+        declined.extend(policy.excluded.map(|name| (name, "is left out of this context")));
         policy.log.clone()
     });
     let built_in = B::preferred(call).into_iter().chain(B::providers().iter().copied());
-    let mut declined = SmallVec::<[_; 4]>::from_iter(refusal);
     for (provider, reason) in candidates.into_iter().chain(built_in.map(|provider| (provider, Reason::BuiltIn))) {
         if declined.iter().any(|(name, _)| *name == provider.name) {
             continue;

@@ -22,17 +22,18 @@ struct Rule<B: Backend> {
 pub(crate) struct Policy<B: Backend> {
     /// In the order in which they are tried.
     rules: SmallVec<[Rule<B>; 4]>,
+    pub(super) excluded: Option<&'static str>,
     pub(super) log: Option<Arc<Log>>,
 }
 
 impl<B: Backend> Policy<B> {
     /// A policy in which each added provider has a `default` rule.
-    pub fn new(added: &[&'static Provider<B>]) -> Self {
-        Self { rules: added.iter().map(|&provider| Rule { routine: None, provider }).collect(), log: None }
+    pub fn new(added: &[&'static Provider<B>], excluded: Option<&'static str>) -> Self {
+        Self { rules: added.iter().map(|&provider| Rule { routine: None, provider }).collect(), excluded, log: None }
     }
 
     pub fn of(ctx: &ExecutionContext<B>) -> Self {
-        ctx.read_extension(|policy: Option<&Self>| policy.cloned()).unwrap_or_else(|| Self::new(&[]))
+        ctx.read_extension(|policy: Option<&Self>| policy.cloned()).unwrap_or_else(|| Self::new(&[], None))
     }
 
     /// Puts the rules in `text` first. `source` is the argument or the variable that they came from.
@@ -80,7 +81,8 @@ impl<B: Backend> Policy<B> {
     }
 
     pub fn install(self, ctx: &mut ExecutionContext<B>) {
-        if !self.rules.is_empty() {
+        let is_excluded = |provider: &&Provider<B>| Some(provider.name) == self.excluded;
+        if !self.rules.is_empty() || B::providers().iter().any(is_excluded) {
             ctx.set_extension(Arc::new(self));
         }
     }

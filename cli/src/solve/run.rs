@@ -59,7 +59,9 @@ pub fn solve<T: Scalar, B: Backend>(
     }
     let sign = determinant.sign.to_c64();
     findings.push(("sign", if T::IS_COMPLEX { json!([sign.re, sign.im]) } else { sign.re.into() }));
-    solution("lu", Routine::Getrf, None, seconds, solved, findings)
+    let (name, routine) =
+        if system.method() == solvers::Method::Lu { ("lu", Routine::Getrf) } else { ("qr", Routine::Geqrf) };
+    solution(name, routine, None, seconds, solved, findings)
 }
 
 /// The last run's solution, with the median times of all.

@@ -3,15 +3,16 @@
 //! A matrix of rank r is `F·Gᴴ`, where both have r independent columns, and its pseudoinverse is then `(Gᴴ)⁺·F⁺`. At full
 //! rank one of the two is the identity.
 
+mod rank;
 mod tall;
 
 use std::fmt;
 
+use rank::RowSpace;
 use tall::Tall;
 
 use crate::prelude::*;
-use crate::scaling::{self, Scaling};
-use crate::svd;
+use crate::scaling;
 
 /// The result of [`least_squares`].
 #[derive(Debug)]
@@ -65,34 +66,23 @@ impl<T: Scalar, B: Backend> LeastSquares<T, B> {
         const DOUBT: f64 = 16.0;
         let (shape, (m, n)) = (a.shape(), a.shape());
         let (full, cutoff) = (m.min(n), m.max(n) as f64 * T::epsilon().to_f64());
-        let upright = || if m >= n { Matrix::from_tile(&a, ctx) } else { Matrix::from_adjoint(&a, ctx) };
-        let of_full_rank = |tall| match m >= n {
-            true => Self { shape, rank: full, f: Some(tall), g: None },
-            false => Self { shape, rank: full, f: None, g: Some(tall) },
-        };
-        let of_rank_zero = Self { shape, rank: 0, f: None, g: None };
         if full == 0 {
-            return Ok(of_rank_zero);
+            return Ok(Self { shape, rank: 0, f: None, g: None });
         }
-        let tall = Tall::new(upright()?, ctx)?;
-        if DOUBT * tall.condition(ctx)? * cutoff < 1.0 {
-            return Ok(of_full_rank(tall));
-        }
-        drop(tall);
-
-        // Zeros can hide a bad scaling of one side from an equilibration that starts with the other.
-        let mut space = RowSpace::of(a, Side::Right, cutoff, ctx)?;
-        if space.rank < full && space.was_scaled {
-            space = std::cmp::max_by_key(RowSpace::of(a, Side::Left, cutoff, ctx)?, space, |space| space.rank);
-        }
-        match space.rank {
-            0 => Ok(of_rank_zero),
-            rank if rank == full => Ok(of_full_rank(Tall::with_sorted_rows(upright()?, ctx)?)),
-            rank => {
-                let [f, g] = space.split(a, ctx)?.map(|half| Tall::with_sorted_rows(half, ctx));
-                Ok(Self { shape, rank, f: Some(f?), g: Some(g?) })
+        let tall = Tall::new(if m >= n { Matrix::from_tile(&a, ctx)? } else { Matrix::from_adjoint(&a, ctx)? }, ctx)?;
+        let is_clearly_full = DOUBT * tall.condition(ctx)? * cutoff < 1.0;
+        let space = if is_clearly_full { None } else { Some(RowSpace::of(a, cutoff, ctx)?) };
+        let (rank, f, g) = match space.filter(|space| space.rank < full) {
+            None if m >= n => (full, Some(tall), None),
+            None => (full, None, Some(tall)),
+            Some(space) if space.rank == 0 => (0, None, None),
+            Some(space) => {
+                drop(tall);
+                let (rank, [f, g]) = (space.rank, space.split(a, ctx)?);
+                (rank, Some(Tall::new(f, ctx)?), Some(Tall::new(g, ctx)?))
             }
-        }
+        };
+        Ok(Self { shape, rank, f, g })
     }
 
     /// The numerical rank.
@@ -112,34 +102,6 @@ impl<T: Scalar, B: Backend> LeastSquares<T, B> {
             let x = self.g.iter().try_fold(y, |y, g| g.solve_adjoint(y, ctx))?;
             tile::check_finite(Part::Full, &x, ctx).map(|()| x)
         })
-    }
-}
-
-/// The right singular vectors of an equilibrated copy `Dᵣ·A·D`, and its rank.
-struct RowSpace<T, B: Backend> {
-    vh: Matrix<T, B>,
-    rank: usize,
-    columns: Scaling<T, B>,
-    was_scaled: bool,
-}
-
-impl<T: Scalar, B: Backend> RowSpace<T, B> {
-    fn of(a: TileRef<T, B>, first: Side, cutoff: f64, ctx: &ExecutionContext<B>) -> Result<Self> {
-        let (mut scaled, mut vh) = (Matrix::from_tile(&a, ctx)?, Matrix::zeros(a.rows().min(a.cols()), a.cols(), ctx)?);
-        let [rows, columns] = scaling::equilibrate(Some(first), &mut scaled, ctx)?;
-        let values = svd::decompose(scaled, None, Some(vh.as_tile_mut()), ctx)?.to_col_major(ctx)?;
-        let rank = values.iter().take_while(|value| value.to_f64() > cutoff * values[0].to_f64()).count();
-        Ok(Self { vh, rank, was_scaled: !(rows.is_identity() && columns.is_identity()), columns })
-    }
-
-    /// `F = A·D·V` and `G = D⁻¹·V`, for the first `rank` vectors `V`.
-    fn split(self, a: TileRef<T, B>, ctx: &ExecutionContext<B>) -> Result<[Matrix<T, B>; 2]> {
-        let mut g = Matrix::from_adjoint(&self.vh.as_tile().slice(..self.rank, ..), ctx)?;
-        let (mut scaled, mut f) = (Matrix::from_tile(&a, ctx)?, Matrix::zeros(a.rows(), self.rank, ctx)?);
-        self.columns.apply(Side::Right, &mut scaled, ctx)?;
-        tile::gemm(Op::NoTrans, Op::NoTrans, T::one(), &scaled, &g, T::zero(), &mut f, ctx)?;
-        self.columns.inverse(ctx)?.apply(Side::Left, &mut g, ctx)?;
-        Ok([f, g])
     }
 }
 

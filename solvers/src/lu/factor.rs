@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use tileblas_lowlevel::{PivotsMut, PivotsRef};
 
-use super::{Lu, first_zero};
+use super::{Lu, check_pivots, first_zero};
 use crate::prelude::*;
 use crate::tiling::{on_pool_if, tile_size};
 
@@ -14,21 +14,37 @@ use crate::tiling::{on_pool_if, tile_size};
 /// has a factor too, with which solves then fail. NaN or an infinity in the factor gives [`Error::NotFinite`]. It waits
 /// once, also within a deferred scope, to learn which of these it is.
 pub fn lu<T: Scalar, B: Backend, M: AsTileMut<T, B>>(mut a: M, ctx: &ExecutionContext<B>) -> Result<Lu<T, B, M>> {
-    let nb = tile_size(Routine::Getrf, None, &a, ctx);
-    let mut factor = a.as_tile_mut().with_origin((0, 0));
-    let mut pivots = Pivots::new(factor.rows(), factor.cols(), ctx)?;
-    let is_tiled = nb < pivots.steps();
-    let zero_pivot = first_zero(on_pool_if(is_tiled, ctx, |ctx| {
-        ctx.deferred(|ctx| {
-            match is_tiled {
-                true => factor_right_looking(factor.reborrow(), pivots.view_mut(), nb, ctx)?,
-                false => tile::getrf_unchecked(&mut factor, &mut pivots, ctx)?,
-            }
-            tile::check_finite(Part::Full, &factor, ctx)?;
-            tile::check_diagonal(&factor, ctx)
-        })
-    }))?;
+    let (rows, cols) = a.as_tile().shape();
+    let mut pivots = Pivots::new(rows, cols, ctx)?;
+    let zero_pivot = first_zero(ctx.deferred(|ctx| factor(&mut a, &mut pivots, ctx)))?;
     Ok(Lu { factor: a, pivots, zero_pivot, scalar: PhantomData })
+}
+
+/// The same factorization into storage that the caller has. It fails as [`tile::getrf`] does, and allocates nothing.
+pub fn lu_in_place<T: Scalar, B: Backend>(
+    a: &mut impl AsTileMut<T, B>,
+    pivots: &mut Pivots<B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    check_pivots(a.as_tile(), pivots)?;
+    as_routine("lu", ctx, |ctx| factor(a, pivots, ctx))
+}
+
+fn factor<T: Scalar, B: Backend>(
+    a: &mut impl AsTileMut<T, B>,
+    pivots: &mut Pivots<B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let nb = tile_size(Routine::Getrf, None, a, ctx);
+    let (mut a, is_tiled) = (a.as_tile_mut().with_origin((0, 0)), nb < pivots.steps());
+    on_pool_if(is_tiled, ctx, |ctx| {
+        match is_tiled {
+            true => factor_right_looking(a.reborrow(), pivots.view_mut(), nb, ctx)?,
+            false => tile::getrf_unchecked(&mut a, pivots, ctx)?,
+        }
+        tile::check_finite(Part::Full, &a, ctx)?;
+        tile::check_diagonal(&a, ctx)
+    })
 }
 
 /// Each factored panel updates all the columns to its right. The next panel is updated first, and factored beside the

@@ -1,6 +1,5 @@
 //! The LU factorization with partial pivoting.
 
-mod determinant;
 mod factor;
 mod inverse;
 mod solve;
@@ -8,8 +7,7 @@ mod solve;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub use determinant::Determinant;
-pub use factor::lu;
+pub use factor::{lu, lu_in_place};
 
 use crate::prelude::*;
 
@@ -24,10 +22,7 @@ pub struct Lu<T, B: Backend, M = Matrix<T, B>> {
 impl<T: Scalar, B: Backend, M: AsTile<T, B>> Lu<T, B, M> {
     /// Takes `factor` and `pivots` as [`tile::getrf`] leaves them. It waits, to look for a zero pivot.
     pub fn from_parts(factor: M, pivots: Pivots<B>, ctx: &ExecutionContext<B>) -> Result<Self> {
-        let (rows, cols) = factor.as_tile().shape();
-        if (pivots.rows(), pivots.steps()) != (rows, rows.min(cols)) {
-            return Err(Error::invalid("lu", "pivots", format!("were not made for a {rows}x{cols} matrix")));
-        }
+        check_pivots(factor.as_tile(), &pivots)?;
         let zero_pivot =
             first_zero(ctx.deferred(|ctx| tile::check_diagonal(&factor.as_tile().with_origin((0, 0)), ctx)))?;
         Ok(Self { factor, pivots, zero_pivot, scalar: PhantomData })
@@ -69,6 +64,13 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> Lu<T, B, M> {
     fn regular_order(&self, routine: &'static str) -> Result<usize> {
         let order = order_of(routine, "self", self.factor())?;
         self.zero_pivot.map_or(Ok(order), |position| Err(Error::Singular { routine, position }))
+    }
+}
+
+fn check_pivots<T: Scalar, B: Backend>(a: TileRef<T, B>, pivots: &Pivots<B>) -> Result<()> {
+    match a.shape() {
+        (rows, cols) if (pivots.rows(), pivots.steps()) == (rows, rows.min(cols)) => Ok(()),
+        (rows, cols) => Err(Error::invalid("lu", "pivots", format!("were not made for a {rows}x{cols} matrix"))),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tiled factorization.
 
-use super::Qr;
+use super::{Qr, check_tau};
 use crate::prelude::*;
 use crate::tiling::{on_pool_if, tile_size};
 
@@ -9,21 +9,32 @@ use crate::tiling::{on_pool_if, tile_size};
 /// Pass a matrix to get a factor that owns it, or `&mut` a matrix or a tile to get one that borrows it. NaN or an
 /// infinity in the factor gives [`Error::NotFinite`].
 pub fn qr<T: Scalar, B: Backend, M: AsTileMut<T, B>>(mut a: M, ctx: &ExecutionContext<B>) -> Result<Qr<T, B, M>> {
-    let nb = tile_size(Routine::Geqrf, None, &a, ctx);
-    let mut factor = a.as_tile_mut();
-    let mut tau = Matrix::zeros(factor.rows().min(factor.cols()), 1, ctx)?;
+    let (rows, cols) = a.as_tile().shape();
+    let mut tau = Matrix::zeros(rows.min(cols), 1, ctx)?;
+    qr_in_place(&mut a, &mut tau, ctx)?;
+    Ok(Qr { factor: a, tau })
+}
+
+/// The same factorization into storage that the caller has, as [`tile::geqrf`] takes it. It allocates nothing.
+pub fn qr_in_place<T: Scalar, B: Backend>(
+    a: &mut impl AsTileMut<T, B>,
+    tau: &mut impl AsTileMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    check_tau(a.as_tile(), tau.as_tile())?;
+    let nb = tile_size(Routine::Geqrf, None, a, ctx);
+    let (mut a, mut tau) = (a.as_tile_mut(), tau.as_tile_mut());
     let is_tiled = nb < tau.rows();
     on_pool_if(is_tiled, ctx, |ctx| {
         as_routine("qr", ctx, |ctx| {
             match is_tiled {
-                true => factor_right_looking(factor.reborrow(), tau.as_tile_mut(), nb, ctx)?,
-                false => tile::geqrf_unchecked(&mut factor, &mut tau, ctx)?,
+                true => factor_right_looking(a.reborrow(), tau.reborrow(), nb, ctx)?,
+                false => tile::geqrf_unchecked(&mut a, &mut tau, ctx)?,
             }
-            tile::check_finite(Part::Full, &factor, ctx)?;
+            tile::check_finite(Part::Full, &a, ctx)?;
             tile::check_finite(Part::Full, &tau, ctx)
         })
-    })?;
-    Ok(Qr { factor: a, tau })
+    })
 }
 
 /// The reflectors of each panel, as one block `I − V·T·Vᴴ`, are applied to all the columns to its right. The next panel

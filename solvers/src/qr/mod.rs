@@ -5,7 +5,7 @@ mod solve;
 
 use std::fmt;
 
-pub use factor::qr;
+pub use factor::{qr, qr_in_place};
 
 use crate::prelude::*;
 
@@ -18,10 +18,7 @@ pub struct Qr<T, B: Backend, M = Matrix<T, B>> {
 impl<T: Scalar, B: Backend, M: AsTile<T, B>> Qr<T, B, M> {
     /// Takes `factor` and the column `tau` as [`tile::geqrf`] leaves them. Their values are not checked.
     pub fn from_parts(factor: M, tau: Matrix<T, B>) -> Result<Self> {
-        let (rows, cols) = factor.as_tile().shape();
-        if tau.shape() != (rows.min(cols), 1) {
-            return Err(Error::invalid("qr", "tau", format!("must be a column of {}", rows.min(cols))));
-        }
+        check_tau(factor.as_tile(), tau.as_tile())?;
         Ok(Self { factor, tau })
     }
 
@@ -74,6 +71,15 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> Qr<T, B, M> {
         tile::lacpy(Part::Full, &self.reflectors(), &mut q.as_tile_mut().slice(.., ..self.tau.rows()), ctx)?;
         tile::ungqr(&mut q, &self.tau, ctx)?;
         Ok(q)
+    }
+}
+
+fn check_tau<T: Scalar, B: Backend>(a: TileRef<T, B>, tau: TileRef<T, B>) -> Result<()> {
+    let steps = a.rows().min(a.cols());
+    if tau.shape() == (steps, 1) {
+        Ok(())
+    } else {
+        Err(Error::invalid("qr", "tau", format!("must be a column of {steps}")))
     }
 }
 

@@ -92,10 +92,13 @@ impl Reader {
 
 /// Writes the dense form. Values go out as the shortest text that reads back exactly as an `f64`.
 pub fn write<T: Scalar>(matrix: TileRef<T, Cpu>, out: &mut dyn Write) -> std::io::Result<()> {
-    writeln!(out, "%%MatrixMarket matrix array {} general", if T::IS_COMPLEX { "complex" } else { "real" })?;
-    writeln!(out, "{} {}", matrix.rows(), matrix.cols())?;
-    let columns = if matrix.is_empty() { 0 } else { matrix.cols() };
-    for value in (0..columns).flat_map(|j| matrix.into_col_slice(j)).map(|value| value.to_c64()) {
+    let (field, (rows, cols)) = (if T::IS_COMPLEX { "complex" } else { "real" }, matrix.shape());
+    if matrix.is_empty() {
+        // SciPy crashes on an array without rows.
+        return writeln!(out, "%%MatrixMarket matrix coordinate {field} general\n{rows} {cols} 0");
+    }
+    writeln!(out, "%%MatrixMarket matrix array {field} general\n{rows} {cols}")?;
+    for value in (0..cols).flat_map(|j| matrix.into_col_slice(j)).map(|value| value.to_c64()) {
         if T::IS_COMPLEX { writeln!(out, "{:e} {:e}", value.re, value.im)? } else { writeln!(out, "{:e}", value.re)? }
     }
     Ok(())

@@ -271,8 +271,8 @@ fn repeated_calls_allocate_nothing<B: Backend>(_: &ExecutionContext<B>) -> Resul
     let mut larger = || {
         tile::lacpy(Part::Full, &a, &mut work, ctx)?;
         solvers::cholesky(&mut work, Uplo::Lower, ctx)?;
-        tile::getrf(&mut work, &mut pivots, ctx)?;
-        tile::geqrf(&mut work, &mut tau, ctx)
+        solvers::lu_in_place(&mut work, &mut pivots, ctx)?;
+        solvers::qr_in_place(&mut work, &mut tau, ctx)
     };
     assert_eq!(allocations_in_the_last(&mut larger)?, 0);
     Ok(())

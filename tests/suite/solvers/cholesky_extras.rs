@@ -42,8 +42,18 @@ fn product<T: Scalar, B: Backend>(factor: &Framed<T, B>, uplo: Uplo, ctx: &Execu
 }
 
 fn updates_and_downdates<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
-    let cases =
-        [(0, 2, 4), (3, 0, 4), (1, 1, 4), (4, 1, 4), (9, 2, 4), (5, 12, 2), (40, 7, 13), (150, 1, 0), (70, 20, 0)];
+    let cases = [
+        (0, 2, 4),
+        (3, 0, 4),
+        (1, 1, 4),
+        (4, 1, 4),
+        (9, 2, 4),
+        (5, 12, 2),
+        (40, 7, 13),
+        (150, 1, 0),
+        (30, 4, 0),
+        (70, 20, 0),
+    ];
     for ((n, k, nb), uplo, condition) in combinations!(cases, UPLOS, [10.0, 1e-3 / epsilon::<T>()]) {
         let ctx =
             &if nb == 0 { ExecutionContext::<B>::new()? } else { ExecutionContext::builder().tile_size(nb).build()? };

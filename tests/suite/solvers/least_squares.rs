@@ -5,6 +5,7 @@ use super::*;
 pub fn register(suite: &mut Suite) {
     for_every_scalar!(suite: gives_the_pseudoinverse, units_do_not_decide_the_rank, the_norm_is_that_of_the_original_variables);
     on_every_backend!(suite: refuses_bad_input);
+    for_every_scalar!(suite: a_repeated_large_column_does_no_harm, a_heavy_row_may_come_last);
 }
 
 fn fit<T: Scalar, B: Backend>(a: &Dense, b: &Dense, ctx: &ExecutionContext<B>) -> Result<(Dense, usize)> {
@@ -69,6 +70,29 @@ fn the_norm_is_that_of_the_original_variables<T: Scalar, B: Backend>(ctx: &Execu
         assert_eq!(rank, 1);
         assert_within::<T>(&x, &least, 20, &least);
     }
+    Ok(())
+}
+
+/// Time stamps, entered twice, beside an intercept and a variable.
+fn a_repeated_large_column_does_no_harm<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let z = Dense::random::<T>((20, 1), 1);
+    for unit in [1.0, 1e9, 1e15] {
+        let a = Dense::from_fn(20, 4, &|i, j| [c64::ONE, (unit * (90 + i) as f64).into(), z[(i, 0)]][[0, 1, 2, 1][j]]);
+        let (x, rank) = fit::<T, B>(&a, &z.map(&|_, _, z| 3.0 + 2.0 * z), ctx)?;
+        assert_eq!(rank, 3);
+        assert_close::<T>(
+            &x.map(&|j, _, x| x * if j % 2 == 1 { 100.0 * unit } else { 1.0 }),
+            &column(&[3.0, 0.0, 2.0, 0.0]),
+            100.0,
+        );
+    }
+    Ok(())
+}
+
+fn a_heavy_row_may_come_last<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let (heavy, ones) = (1e-3 / epsilon::<T>(), column(&[1.0, 1.0]));
+    let a = Dense::real(&[[1.0, 1.0], [1.0, -1.0], [heavy, 2.0 * heavy]]).rounded::<T>();
+    assert_close::<T>(&fit::<T, B>(&a, &(&a * &ones), ctx)?.0, &ones, 1.0);
     Ok(())
 }
 

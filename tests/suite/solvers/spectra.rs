@@ -36,6 +36,14 @@ fn standard_problems<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result
             spectrum.iter().for_each(|all| assert_close::<T>(&column(&values), &column(&all[first..end]), a.norm()));
         }
     }
+    // Graded all the way down to underflow.
+    let grades = geometric(130, edge_scales::<T>()[1] / epsilon::<T>().sqrt());
+    let a = Dense::from_fn(130, 130, &|i, j| (grades[i] * grades[j]).into()).rounded::<T>();
+    let pairs = Eigenproblem::new(&a.upload::<T, B>(ctx)?, Uplo::Lower).pairs(ctx)?;
+    let (vectors, values) = (Dense::of(&pairs.vectors, ctx)?, Dense::diagonal(&real_parts(&pairs.values, ctx)?));
+    assert_orthonormal::<T>(&vectors);
+    assert_close::<T>(&(&a * &vectors), &(&vectors * &values), a.norm());
+
     let two_i = T::from_c64(2.0 * c64::I);
     let a = Matrix::from_row_major(2, 2, &[T::one(), -two_i, two_i, T::from_f64(5.0)], ctx)?;
     let pairs = Eigenproblem::new(&a, Uplo::Lower).pairs(ctx)?;

@@ -12,6 +12,11 @@ fn solved<T: Scalar, B: Backend>(a: &Dense, b: &Dense, ctx: &ExecutionContext<B>
     Dense::of(&solve(&a.upload::<T, B>(ctx)?, &b.upload(ctx)?, ctx)?, ctx)
 }
 
+/// Wilkinson's matrix, which is well conditioned. Partial pivoting doubles its last column at every step.
+fn doubling(n: usize) -> Dense {
+    Dense::from_fn(n, n, &|i, j| if i == j || j == n - 1 { c64::ONE } else { -c64::from(f64::from(i > j)) })
+}
+
 fn chooses_its_method<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     let definite = Dense::positive_definite::<T>(70, 1);
     let nudged = definite.map(&|i, j, value| value * if (i, j) == (69, 68) { 1.0 + epsilon::<T>() } else { 1.0 });
@@ -22,6 +27,8 @@ fn chooses_its_method<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Resul
         (with_eigenvalues::<T>(&geometric(30, 1e-3 / epsilon::<T>())), Method::Cholesky),
         (with_singular_values::<T>((30, 30), &geometric(30, 1e-3 / epsilon::<T>())), Method::Lu),
         (definite, Method::Cholesky),
+        (doubling(60), Method::Qr),
+        (doubling(140), Method::Qr),
     ];
     for (a, method) in cases {
         let (stored, b) = (Framed::<T, B>::new(&a, ctx)?.tiled(16), Dense::random::<T>((a.shape().0, 2), 2));
@@ -30,6 +37,14 @@ fn chooses_its_method<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Resul
         assert_solves::<T>(&a, &Dense::of(&system.solve(&b.upload(ctx)?, ctx)?, ctx)?, &b);
         assert_eq!(stored.into_inner().values(ctx)?, a);
     }
+    let a = Dense::random::<T>((9, 9), 1).upload::<T, B>(ctx)?;
+    let [by_lu, by_qr] = [Method::Lu, Method::Qr].map(|method| System::new(&a, method, ctx).unwrap());
+    let ratio = by_qr.determinant(ctx)?.value().to_c64() / by_lu.determinant(ctx)?.value().to_c64();
+    assert!(by_qr.method() == Method::Qr && (ratio - 1.0).norm() < 100.0 * epsilon::<T>(), "{ratio}");
+    assert!((by_qr.rcond() / by_lu.rcond() - One::one()).abs().to_f64() < 0.01);
+    let singular = Dense::diagonal(&[1.0, 0.0]).upload::<T, B>(ctx)?;
+    assert!(matches!(System::new(&singular, Method::Qr, ctx), Err(Error::IllConditioned { rcond: 0.0, .. })));
+
     let lower = Dense::real(&[[4.0, f64::NAN], [2.0, 5.0]]).upload::<T, B>(ctx)?;
     let determinant = System::new(&lower, Method::Cholesky, ctx)?.determinant(ctx)?.value();
     assert!((determinant.to_c64() - 16.0).norm() < 100.0 * epsilon::<T>());
@@ -45,6 +60,12 @@ fn solves_badly_scaled_systems<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>)
     assert_close::<T>(&solved::<T, B>(&a, &b, ctx)?, &column(&[1.0; 3]), 1.0);
 
     let [small, large] = edge_scales::<T>();
+    let far = |power: i32| (small.log2() / 10.0).round().exp2().powi(power);
+    let (rows, cols) = ([1, -1, 1, 1].map(far), [0, 0, 1, -1].map(far));
+    let plain = Dense::from_fn(4, 4, &|i, j| [4.0, -1.0, 0.0, 0.0][i.abs_diff(j)].into());
+    let x = solved::<T, B>(&plain.map(&|i, j, value| value * rows[i] * cols[j]), &column(&rows), ctx)?;
+    assert_solves::<T>(&plain, &x.map(&|i, _, value| value * cols[i]), &column(&[1.0; 4]));
+
     let (one, wild): (&dyn Fn(usize) -> f64, &dyn Fn(usize) -> f64) =
         (&|_| 1.0, &|i| wild_scale::<T>(i).sqrt().log2().round().exp2());
     let scalings =

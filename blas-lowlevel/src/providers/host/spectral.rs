@@ -2,8 +2,10 @@
 
 use tileblas_handles::Cpu;
 
+use super::elementwise::for_columns;
 use super::matrices::{as_lower, kernels, matrix, matrix_mut, with_scratch};
 use super::parallel::Team;
+use super::vectors;
 use crate::prelude::*;
 use crate::providers::composed::normalize;
 use crate::views;
@@ -38,6 +40,19 @@ fn with_values<T: Scalar>(
     })
 }
 
+/// faer's iterations can stall on a block whose squares underflow. The second try is without entries that cannot matter.
+fn or_without_dust<T: Scalar>(
+    part: Part,
+    mut a: ViewMut<T, Cpu>,
+    mut converges: impl FnMut(ViewMut<T, Cpu>) -> bool,
+) -> bool {
+    converges(a.reborrow()) || {
+        let without_dust = |value: T| if value.abs() < T::epsilon() * T::epsilon() { T::zero() } else { value };
+        for_columns(part, a.reborrow().with_origin((0, 0)), |column, _, _| vectors::map(column, without_dust));
+        converges(a)
+    }
+}
+
 pub fn eigen<T: Scalar>(
     job: Eigen,
     uplo: Uplo,
@@ -50,8 +65,10 @@ pub fn eigen<T: Scalar>(
     let scratch_len = (kernels::<T>().eigen_scratch_len)(n, has_vectors, team.workers());
     ctx.workspace(n, if has_vectors { n } else { 0 }, |mut vectors| {
         with_values(Routine::Heevd, values, scale, scratch_len, team, ctx, |values, scratch| {
-            let vectors = has_vectors.then(|| matrix_mut(vectors.reborrow()));
-            (kernels().eigen)(as_lower(uplo, a.reborrow()).as_ref(), values, vectors, team.workers(), scratch)
+            or_without_dust(uplo.into(), a.reborrow(), |a| {
+                let vectors = has_vectors.then(|| matrix_mut(vectors.reborrow()));
+                (kernels().eigen)(as_lower(uplo, a).as_ref(), values, vectors, team.workers(), scratch)
+            })
         })?;
         if !has_vectors {
             return Ok(());
@@ -76,8 +93,11 @@ pub fn svd<T: Scalar>(
         // For a full basis of a very tall or wide matrix, faer reads a block that it has not written.
         u.iter_mut().map(ViewMut::reborrow).chain([v.reborrow()]).try_for_each(|basis| views::clear(basis, ctx))?;
         with_values(Routine::Gesvd, values, scale, scratch_len, team, ctx, |values, scratch| {
-            let bases = [u.as_mut().map(|u| matrix_mut(u.reborrow())), columns[1].map(|_| matrix_mut(v.reborrow()))];
-            (kernels().svd)(matrix(a.as_view()), values, bases, team.workers(), scratch)
+            or_without_dust(Part::Full, a.reborrow(), |a| {
+                let bases =
+                    [u.as_mut().map(|u| matrix_mut(u.reborrow())), columns[1].map(|_| matrix_mut(v.reborrow()))];
+                (kernels().svd)(matrix(a.as_view()), values, bases, team.workers(), scratch)
+            })
         })?;
         vh.map_or(Ok(()), |vh| views::geadd(Part::Full, Op::ConjTrans, T::one(), v.as_view(), T::zero(), vh, ctx))
     })

@@ -7,10 +7,11 @@ use tileblas_handles::Cuda;
 use super::workspace::Sizes;
 use super::{data_type, params, sys, wide};
 use crate::prelude::*;
-use crate::providers::composed::with_copy;
+use crate::providers::composed::{normalize, with_copy};
 use crate::providers::gpu::binding::raw;
 use crate::providers::gpu::outcomes::iterate;
 use crate::providers::require;
+use crate::views;
 
 pub(crate) struct Spectral;
 
@@ -66,8 +67,8 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Spectral {
         const BY_INDEX: c_int = 1002;
         let (params, job, kind, real) =
             (params(ctx)?, c_int::from(vectors.is_some()), data_type::<T>(), data_type::<T::Real>());
-        let (count, il, iu, mut found) = (values.rows(), first as i64 + 1, (first + values.rows()) as i64, 0);
-        let (unread, found) = (T::Real::zero(), &raw mut found);
+        let (count, il, iu, mut found_count) = (values.rows(), first as i64 + 1, (first + values.rows()) as i64, 0);
+        let (unread, found) = (T::Real::zero(), &raw mut found_count);
         with_copy(uplo.into(), a.as_view(), ctx, |copy| {
             ctx.workspace(a.rows(), 1, |all| {
                 let ((n, _, a, lda), w, bound) = (wide(&copy), raw(&all).0, &raw const unread);
@@ -109,21 +110,25 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Spectral {
                 });
                 Ok(attempt.and_then(|()| Ok(values.copy_from(all.as_view().slice(..count, ..), ctx)?)))
             })??;
+            if unsafe { *found } as usize != count {
+                return Err(Error::NoConvergence { routine: "heevr" }.into());
+            }
             Ok(vectors.map_or(Ok(()), |mut vectors| vectors.copy_from(copy.as_view().slice(.., ..count), ctx))?)
         })
     }
 
     fn gesvd(
         &self,
-        a: ViewMut<T, Cuda>,
+        mut a: ViewMut<T, Cuda>,
         values: ViewMut<T::Real, Cuda>,
         u: Option<ViewMut<T, Cuda>>,
         vh: Option<ViewMut<T, Cuda>>,
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         require(a.rows() >= a.cols(), "takes no wide matrix")?;
-        let (params, kind, real, (m, n, a, lda), s) =
-            (params(ctx)?, data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
+        // It does not scale its input, and loses digits near underflow.
+        let (params, scale) = (params(ctx)?, normalize(Structure::General, a.reborrow(), ctx)?);
+        let (kind, real, (m, n, a, lda), s) = (data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
         let basis = |basis: Option<ViewMut<T, Cuda>>, least_ld| match basis.as_ref().map(wide) {
             None => (b'N' as i8, std::ptr::null_mut(), least_ld),
             Some((rows, cols, first, ld)) => (if rows == cols { b'A' } else { b'S' } as i8, first, ld),
@@ -142,5 +147,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Spectral {
                 )
             })
         })
+        .map_err(Refusal::into_error)?;
+        Ok(views::lascl(Part::Full, scale, values, ctx)?)
     }
 }

@@ -1,76 +1,40 @@
-//! Changing the factor by a low rank, with unitary transformations from the right.
-//!
-//! If `[L X]·Q = [L̃ 0]`, then `L̃·L̃ᴴ = L·Lᴴ + X·Xᴴ`; and if `[L 0]·Q = [L̃ X]`, it is `L·Lᴴ − X·Xᴴ`. Each `Q` is a product
-//! of small ones, of which each mixes `X` with one block column of `L`.
+//! `Q` as a product of small dense ones, each of which mixes `X` with a block column of `L`.
 
-use super::Cholesky;
 use crate::prelude::*;
 use crate::qr::qr;
 
-impl<T: Scalar, B: Backend, M: AsTileMut<T, B>> Cholesky<T, B, M> {
-    /// Turns this into the factor of `A + X·Xᴴ`, for an n by k `X`, in about `4·k·n²` operations. It waits.
-    pub fn update(&mut self, x: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
-        let Some(x) = self.thin_copy("update", x.as_tile(), ctx)? else { return Ok(()) };
-        let mut mixer = Mixer::new(self, x, ctx)?;
-        decide("update", ctx, |ctx| {
-            for j in (0..mixer.order()).step_by(mixer.width) {
-                mixer.load(j, ctx)?;
-                let (block, stack) = (mixer.block_width(j), mixer.stack(j));
-                let q = qr(Matrix::from_adjoint(&stack.slice(..block, ..), ctx)?, ctx)?.full_q(ctx)?;
-                mixer.store(j, q.as_tile(), ctx)?;
-            }
-            mixer.make_diagonal_positive(ctx)
-        })
+pub fn update<T: Scalar, B: Backend>(
+    factor: TileMut<T, B>,
+    uplo: Uplo,
+    x: Matrix<T, B>,
+    width: usize,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let mut mixer = Mixer::new(factor, uplo, x, width, ctx)?;
+    for j in (0..mixer.order()).step_by(width) {
+        mixer.load(j, ctx)?;
+        let top = mixer.stack(j).slice(..mixer.block_width(j), ..);
+        let q = qr(Matrix::from_adjoint(&top, ctx)?, ctx)?.full_q(ctx)?;
+        mixer.store(j, q.as_tile(), ctx)?;
     }
+    mixer.make_diagonal_positive(ctx)
+}
 
-    /// Turns this into the factor of `A − X·Xᴴ`. It waits.
-    ///
-    /// If that is not positive definite, the factor stays as it was. The position in the error is then that of the first
-    /// column of `X` that is too much.
-    pub fn downdate(&mut self, x: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
-        let Some(mut p) = self.thin_copy("downdate", x.as_tile(), ctx)? else { return Ok(()) };
-        let ((n, k), one) = (p.shape(), T::Real::one());
-
-        // With `P = L⁻¹·X` and `Rᴴ·R = I − Pᴴ·P`, the columns of `[P; R]` are orthonormal. `Q` turns them into `[0; I]`.
-        let mut r = Matrix::identity(k, ctx)?;
-        tile::trsm(Side::Left, self.uplo, self.ops()[0], Diag::NonUnit, T::one(), &self.factor, &mut p, ctx)?;
-        tile::herk(Uplo::Upper, Op::ConjTrans, -one, &p, one, &mut r, ctx)?;
-        decide("downdate", ctx, |ctx| tile::potrf(Uplo::Upper, &mut r, ctx))?;
-
-        let mut mixer = Mixer::new(self, Matrix::zeros(n, k, ctx)?, ctx)?;
-        decide("downdate", ctx, |ctx| {
-            for j in (0..n).step_by(mixer.width).rev() {
-                mixer.load(j, ctx)?;
-                let q = absorbing(p.as_tile().slice(j..j + mixer.block_width(j), ..), &mut r, mixer.stack(j), ctx)?;
-                mixer.store(j, q.as_tile(), ctx)?;
-            }
-            mixer.make_diagonal_positive(ctx)
-        })
+pub fn downdate<T: Scalar, B: Backend>(
+    factor: TileMut<T, B>,
+    uplo: Uplo,
+    p: Matrix<T, B>,
+    mut r: Matrix<T, B>,
+    width: usize,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let mut mixer = Mixer::new(factor, uplo, Matrix::zeros(p.rows(), p.cols(), ctx)?, width, ctx)?;
+    for j in (0..p.rows()).step_by(width).rev() {
+        mixer.load(j, ctx)?;
+        let q = absorbing(p.as_tile().slice(j..j + mixer.block_width(j), ..), &mut r, mixer.stack(j), ctx)?;
+        mixer.store(j, q.as_tile(), ctx)?;
     }
-
-    /// A matrix with the same `X·Xᴴ` and at most n columns, unless it is empty.
-    fn thin_copy(
-        &self,
-        routine: &'static str,
-        x: TileRef<T, B>,
-        ctx: &ExecutionContext<B>,
-    ) -> Result<Option<Matrix<T, B>>> {
-        if x.rows() != self.order() {
-            return Err(Error::invalid(
-                routine,
-                "x",
-                format!("has {} rows, and the matrix has {}", x.rows(), self.order()),
-            ));
-        }
-        decide(routine, ctx, |ctx| {
-            tile::check_finite(Part::Full, &x, ctx)?;
-            match x.shape() {
-                (0, _) | (_, 0) => Ok(None),
-                (n, k) if k <= n => Matrix::from_tile(&x, ctx).map(Some),
-                _ => Matrix::from_adjoint(&qr(Matrix::from_adjoint(&x, ctx)?, ctx)?.r(ctx)?, ctx).map(Some),
-            }
-        })
-    }
+    mixer.make_diagonal_positive(ctx)
 }
 
 /// The `Q` for which `Qᴴ·[P; R] = [0; R̃]` and the first columns of `stack·Q` are lower triangular. `R̃` replaces `R`.
@@ -111,16 +75,14 @@ struct Mixer<'a, T, B: Backend> {
 }
 
 impl<'a, T: Scalar, B: Backend> Mixer<'a, T, B> {
-    fn new<M: AsTileMut<T, B>>(
-        of: &'a mut Cholesky<T, B, M>,
+    fn new(
+        factor: TileMut<'a, T, B>,
+        uplo: Uplo,
         x: Matrix<T, B>,
+        width: usize,
         ctx: &ExecutionContext<B>,
     ) -> Result<Self> {
-        // Blocks as wide as `X` take the fewest operations, but each block has a fixed cost too.
-        let forced = of.factor.forced_tile_size().or(ctx.settings().tile_size);
-        let width = forced.unwrap_or(x.cols().max(if B::QUEUED { 128 } else { 16 })).min(x.rows());
-        let stack = Matrix::zeros(x.rows(), width + x.cols(), ctx)?;
-        Ok(Self { factor: of.factor.as_tile_mut(), uplo: of.uplo, x, stack, width })
+        Ok(Self { factor, uplo, stack: Matrix::zeros(x.rows(), width + x.cols(), ctx)?, x, width })
     }
 
     fn order(&self) -> usize {
