@@ -25,6 +25,7 @@ pub use tileblas_tiles::{AsTile, AsTileMut, Matrix, TileMut, TileRef, Tiled, til
 /// Compiles and runs the code in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/providers.md")]
+#[doc = include_str!("../docs/solvers.md")]
 #[doc = include_str!("../docs/tile-algorithms.md")]
 struct Manual;
 
