@@ -34,7 +34,7 @@ routine_names! {
     Gemv "gemv" Ger "ger" Gerc "gerc" Symv "symv" Hemv "hemv" Trmv "trmv" Trsv "trsv"
     Gemm "gemm" Gemmt "gemmt" Symm "symm" Hemm "hemm" Syrk "syrk" Herk "herk" Syr2k "syr2k" Her2k "her2k" Trmm "trmm" Trsm "trsm"
     Potrf "potrf" Potrs "potrs" Potri "potri" Trtri "trtri" Lauum "lauum" Getrf "getrf" Getrs "getrs" Laswp "laswp"
-    Geqrf "geqrf" Larft "larft" Larfb "larfb" Ungqr "ungqr" Unmqr "unmqr" Hegst "hegst" Heevd "heevd" Heevr "heevr"
+    Geqrf "geqrf" Geqrt "geqrt" Larft "larft" Larfb "larfb" Ungqr "ungqr" Unmqr "unmqr" Hegst "hegst" Heevd "heevd" Heevr "heevr"
     Gesvd "gesvd"
     Lacpy "lacpy" Laset "laset" Lascl "lascl" Geadd "geadd" Convert "convert" Multiply "multiply" Divide "divide"
     ScaleRows "scale_rows" ScaleCols "scale_cols" ShiftDiagonal "shift_diagonal" Conjugate "conjugate"

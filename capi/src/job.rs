@@ -62,6 +62,17 @@ impl<'a, T: Scalar> Job<'a, T> {
         }
     }
 
+    /// The output, or a copy of it, without a unit diagonal: that may be another factor's.
+    pub fn writable<'b, B: Backend>(work: &Work<T>, output: TileMut<'b, T, B>) -> TileMut<'b, T, B> {
+        match *work {
+            Work::Trtri(uplo, Diag::Unit) => {
+                let order = output.rows() - 1;
+                uplo.strictly(output).slice(..order, ..order)
+            }
+            _ => output,
+        }
+    }
+
     /// Roughly the floating-point operations.
     pub fn operations(&self) -> f64 {
         let Operands { inputs: [a, _], output } = &self.operands;

@@ -6,7 +6,7 @@ use tileblas::prelude::*;
 
 use crate::boundary::{Fault, Outcome, catching, report};
 use crate::contexts::{Kept, is_forked};
-use crate::job::{Job, Operands};
+use crate::job::{Job, Operands, Work};
 use crate::settings::{Choice, SETTINGS};
 use crate::tally;
 
@@ -17,7 +17,7 @@ pub fn run<T: Scalar>(name: &'static str, mut job: Job<T>) -> Outcome {
     }
     let outcome = catching(|| Cpu::with_context(|host| run_somewhere(name, &mut job, host?)));
     if let Err(Fault::Failure(_)) = outcome {
-        let (part, output) = (job.written_part(), &mut job.operands.output);
+        let (part, mut output) = (job.written_part(), Job::writable(&job.work, job.operands.output));
         for j in 0..output.cols() {
             let rows = part.rows_in_column(j, output.rows());
             output.col_as_mut_slice(j)[rows].fill(T::from_f64(f64::NAN));
@@ -39,7 +39,10 @@ fn run_somewhere<T: Scalar>(name: &'static str, job: &mut Job<T>, host: &Executi
         job.work.run(job.weights, Operands { inputs: *inputs, output: output.reborrow() }, host)
     });
     match result {
-        // LAPACK lets NaN through.
+        // LAPACK lets NaN through, and still reports a pivot of zero.
+        Err(Error::NotFinite { .. }) if matches!(job.work, Work::Getrf(_)) => {
+            Ok(tile::check_diagonal(&job.operands.output, host)?)
+        }
         Err(Error::NotFinite { .. }) => Ok(()),
         other => Ok(other?),
     }
@@ -78,9 +81,14 @@ fn try_on<T: Scalar, B: Kept>(
         return give_up(&"a forked process cannot use its parent's GPU");
     }
     B::with_context(|ctx| match ctx.and_then(|ctx| Ok((compute(job, ctx)?, ctx))) {
-        Ok(((output, result), ctx)) => {
+        Ok(((mut output, result), ctx)) => {
             tally::count(name, B::NAME);
-            Some(bring_back(&output, job, host, ctx).and(result))
+            let brought = bring_back(&mut output, job, host, ctx);
+            // Each calling thread has a context, and none should sit on much of the device.
+            if output.rows() * output.cols() > 1 << 20 {
+                ctx.release_workspace();
+            }
+            Some(brought.and(result))
         }
         // A vendor may lose a NaN that LAPACK would pass on.
         Err(Error::NotFinite { .. }) => None,
@@ -105,22 +113,23 @@ fn compute<T: Scalar, B: Backend>(job: &mut Job<T>, ctx: &ExecutionContext<B>) -
 
 /// The other triangle of the caller's matrix may be in use, so a diagonal block goes through workspace.
 fn bring_back<T: Scalar, B: Backend>(
-    output: &Matrix<T, B>,
+    output: &mut Matrix<T, B>,
     job: &mut Job<T>,
     host: &ExecutionContext<Cpu>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
     const WIDTH: usize = 256;
-    let (part, source, n) = (job.written_part(), output.as_tile(), output.cols());
+    let (part, source) = (job.written_part(), Job::writable(&job.work, output.as_tile_mut()).into_view());
+    let (mut target, n) = (Job::writable(&job.work, job.operands.output.reborrow()), source.cols());
     if part == Part::Full {
-        return source.download(job.operands.output.reborrow().into(), ctx);
+        return source.download(target.into(), ctx);
     }
     for left in (0..n).step_by(WIDTH) {
         let block = left..n.min(left + WIDTH);
         let rows = if part == Part::Lower { block.end..n } else { 0..left };
         let blocks = [(block.clone(), block.clone()), (rows, block)];
         let ([corner, rest], [mut to_corner, to_rest]) =
-            (source.slices(blocks.clone()), job.operands.output.reborrow().slices(blocks));
+            (source.slices(blocks.clone()), target.reborrow().slices(blocks));
         rest.download(to_rest.into(), ctx)?;
         host.workspace(corner.rows(), corner.cols(), |mut whole| {
             corner.download(whole.reborrow().into(), ctx)?;

@@ -40,6 +40,8 @@ mod choice;
 mod cuda;
 mod deferred;
 mod examples;
+#[cfg(feature = "cuda")]
+mod fast_paths;
 mod files;
 mod join;
 mod matrix;
@@ -109,6 +111,8 @@ fn main() {
     cuda::register(&mut suite);
     deferred::register(&mut suite);
     examples::register(&mut suite);
+    #[cfg(feature = "cuda")]
+    fast_paths::register(&mut suite);
     files::register(&mut suite);
     join::register(&mut suite);
     matrix::register(&mut suite);

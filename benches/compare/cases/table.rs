@@ -109,6 +109,7 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
         "getrs" Cubic(1.0), Overwritten, "GU" "getrs plain n n M1 pivots M0 info" => tile::getrs(N, is(a), pivots, c, ctx);
         "laswp" Square(4.0), Repeatable, "GU" "laswp n M0 1 n pivots 1" => tile::laswp(Direction::Forward, pivots, c, ctx);
         "geqrf" Cubic(2.0 * third), Overwritten, "Gt" "geqrf n n M0 P1 work" => tile::geqrf(c, written(a), ctx);
+        "geqrt" Tall, Triangle, "HGG" "geqrt3 m n M0 M1 info" => tile::geqrt(c, written(a), ctx);
         "larft" Cubic(third), Repeatable, "GQt" "larft 'F 'C n n M1 P2 M0" => tile::larft(is(a), is(b), c, ctx);
         "larfb" Cubic(1.5), Overwritten, "GQTG" "larfb left plain 'F 'C n n n M1 M2 M0 M3" => tile::larfb(Left, N, is(a), is(b), c, ctx);
         "ungqr" Cubic(2.0 * third), Overwritten, "Qt" "orgqr/ungqr n n n M0 P1 work" => tile::ungqr(c, is(a), ctx);

@@ -32,8 +32,11 @@ impl Backend for Cuda {
             // The leaf kernel has a thread for each right-hand side.
             Routine::Trsm if call.shape.0 * call.shape.1 >= 256 * call.depth => Some(&NATIVE),
             Routine::Potrf => Some(&CUSOLVER),
-            // Recursions on gemm are several times as fast as cuSOLVER's routines.
-            Routine::Potri | Routine::Trtri if call.depth > 128 => Some(&NATIVE),
+            Routine::Trsm if call.shape.0 * call.shape.1 == call.depth => Some(&NATIVE),
+            Routine::Potrs | Routine::Getrs if call.shape.1 == 1 || call.shape.1 >= 256 => Some(&NATIVE),
+            Routine::Potri | Routine::Trtri | Routine::Lauum if call.depth > 384 => Some(&NATIVE),
+            Routine::Geqrf if call.shape.0 >= 768 && call.shape.1 > 16 => Some(&NATIVE),
+            Routine::Trsv | Routine::Getrf | Routine::Laswp => Some(&NATIVE),
             Routine::Lacpy | Routine::Laset => Some(&NATIVE),
             _ => None,
         }
@@ -41,7 +44,8 @@ impl Backend for Cuda {
 
     fn leaf_order(routine: Routine) -> usize {
         match routine {
-            Routine::Trsm | Routine::Geqrf | Routine::Larfb => 256,
+            Routine::Geqrf => 64,
+            Routine::Trsm | Routine::Larfb => 256,
             Routine::Potrf | Routine::Mirror => 2048,
             _ => 512,
         }
@@ -50,7 +54,12 @@ impl Backend for Cuda {
     fn tile_size(call: &Call, _: &ExecutionContext<Self>) -> usize {
         let n = call.shape.0;
         match call.uplo {
-            None => n,
+            None if call.routine == Routine::Geqrf && n < 768 => n,
+            None => match n.min(call.shape.1) {
+                0..=512 => n,
+                513..=10000 => 256,
+                _ => 512,
+            },
             // cuSOLVER's lower factorization wins up to here, and is the faster way to an upper one for less long.
             Some(Uplo::Lower) if n <= 18000 => n,
             _ if n.saturating_mul(n) <= cuda::LARGEST_COPY / call.dtype.size() => n,

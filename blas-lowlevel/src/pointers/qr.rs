@@ -19,6 +19,20 @@ pub unsafe fn geqrf<T: Scalar, B: Backend>(
     views::geqrf(a, tau, ctx)
 }
 
+/// The same for a panel with `n ≤ m`, with all of the `T` of [`larft`] in place of `tau`, and no look for NaN.
+pub unsafe fn geqrt<T: Scalar, B: Backend>(
+    m: usize,
+    n: usize,
+    a: PtrMut<T, B>,
+    lda: usize,
+    t: PtrMut<T, B>,
+    ldt: usize,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    unpack!(Geqrt: output a((m, n), lda), output t((n, n), ldt));
+    views::geqrt(a, t, ctx)
+}
+
 /// The upper triangle `T` for which `H₁·…·Hₖ = I − V·T·Vᴴ`.
 ///
 /// The reflectors are forward and columnwise.

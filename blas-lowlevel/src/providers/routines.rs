@@ -103,6 +103,8 @@ pub unsafe trait Routines<T: Scalar, B: Backend>: Sync {
 
         /// `A = Q·R`. The factor is checked above the providers. Here and below, `tau` is a contiguous column.
         fn geqrf(a: ViewMut<T, B>, tau: ViewMut<T, B>);
+        /// The same for a panel that is not wide, with all of `T` in place of `tau`.
+        fn geqrt(a: ViewMut<T, B>, t: ViewMut<T, B>);
         /// The upper triangle `T` of `Q = I − V·T·Vᴴ`.
         fn larft(v: View<T, B>, tau: View<T, B>, t: ViewMut<T, B>);
         /// `C ← op(Q)·C` or `C ← C·op(Q)` for `Q = I − V·T·Vᴴ`.

@@ -38,6 +38,19 @@ pub fn geqrf_unchecked<T: Scalar, B: Backend>(
     })
 }
 
+/// `A = Q·R` for a panel that is not wide, and all of the `T` of its reflectors, without a look at the factor.
+pub fn geqrt<T: Scalar, B: Backend>(
+    mut a: ViewMut<T, B>,
+    mut t: ViewMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let (routine, (m, n)) = (Routine::Geqrt, a.shape());
+    let operands = [routine.shaped("a", &a, (m, n.min(m)))?, routine.shaped("t", &t, (n, n))?];
+    dispatch(Call::new::<T>(routine, (m, n)), &operands, ctx, |provider| {
+        provider.geqrt(a.reborrow(), t.reborrow(), ctx)
+    })
+}
+
 /// The upper triangle `T` for which the product of the reflectors is `I − V·T·Vᴴ`.
 pub fn larft<T: Scalar, B: Backend>(
     v: View<T, B>,

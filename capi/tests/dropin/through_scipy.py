@@ -27,6 +27,13 @@ def check(dtype: type, n: int) -> None:
     assert_close(times(q.conj().T, q), np.eye(n), 1)
 
 
+def check_failures() -> None:
+    partial, info = linalg.lapack.dpotrf(np.array([[4.0, 10.0], [10.0, 1.0]]))
+    assert info == 2 and partial[0].tolist() == [2, 5]
+    assert linalg.lapack.dgetrf(np.array([[0.0, np.inf], [0.0, 1.0]]))[2] == 1
+
+
+check_failures()
 for scalar in (np.float32, np.float64, np.complex64, np.complex128):
     check(scalar, 257)
 print("all checks passed")

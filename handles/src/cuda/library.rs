@@ -39,7 +39,8 @@ pub(super) static DRIVER: Library = library!(
      cuDevicePrimaryCtxRetain cuCtxSetCurrent cuCtxGetStreamPriorityRange cuStreamCreateWithPriority
      cuStreamDestroy_v2 cuStreamSynchronize cuStreamWaitEvent cuEventCreate cuEventRecord cuEventDestroy_v2
      cuMemPoolCreate cuMemPoolSetAttribute cuMemAllocFromPoolAsync cuMemFreeAsync cuMemAlloc_v2 cuMemFree_v2
-     cuMemsetD8Async cuMemcpyAsync cuMemcpy2DAsync_v2 cuModuleLoadData cuModuleGetFunction cuLaunchKernel"
+     cuMemsetD8Async cuMemcpyAsync cuMemcpy2DAsync_v2 cuModuleLoadData cuModuleGetFunction cuLaunchKernel
+     cuFuncSetAttribute"
 );
 
 /// cuBLAS.

@@ -79,7 +79,7 @@ impl<T: Scalar, B: Backend> LeastSquares<T, B> {
             Some(space) => {
                 drop(tall);
                 let (rank, [f, g]) = (space.rank, space.split(a, ctx)?);
-                (rank, Some(Tall::new(f, ctx)?), Some(Tall::new(g, ctx)?))
+                (rank, Some(Tall::new(f, ctx)?), Some(Tall::with_pivoting(g, ctx)?))
             }
         };
         Ok(Self { shape, rank, f, g })

@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 use crate::scaling::{Scaling, even_out, norms};
-use crate::{Qr, qr};
+use crate::{Qr, lu, qr};
 
 /// `P·F·D = Q·R`, where `D` evens out the columns and `P` puts the heavy rows first. A reflector that started in a
 /// light row would drown it in a heavy one.
@@ -13,10 +13,23 @@ pub struct Tall<T, B: Backend> {
 }
 
 impl<T: Scalar, B: Backend> Tall<T, B> {
-    pub fn new(mut f: Matrix<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
+    pub fn new(f: Matrix<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
+        Self::ordered_by(|f| Ok(heaviest_first(&norms(Side::Left, f.as_tile(), ctx)?, f.cols())), f, ctx)
+    }
+
+    /// Starts each reflector in a row that is heavy in its own column, at the price of an LU factorization. Columns that
+    /// share no row then stay exactly apart.
+    pub fn with_pivoting(f: Matrix<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
+        Self::ordered_by(|f| lu(Matrix::from_tile(f, ctx)?, ctx)?.pivots().to_indices(ctx), f, ctx)
+    }
+
+    fn ordered_by(
+        swaps: impl FnOnce(&Matrix<T, B>) -> Result<Vec<usize>>,
+        mut f: Matrix<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<Self> {
         let columns = even_out(Side::Right, &mut f, ctx)?;
-        let swaps = heaviest_first(&norms(Side::Left, f.as_tile(), ctx)?, f.cols());
-        let order = Pivots::from_indices(f.rows(), &swaps, ctx)?;
+        let order = Pivots::from_indices(f.rows(), &swaps(&f)?, ctx)?;
         tile::laswp(Direction::Forward, &order, &mut f, ctx)?;
         Ok(Self { factor: qr(f, ctx)?, columns, order })
     }

@@ -78,6 +78,7 @@ fn factor_panel<T: Scalar, B: Backend>(
     t: TileMut<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    tile::geqrf_unchecked(&mut panel, &mut tau, ctx)?;
-    tile::larft(&panel, &tau, &mut t.slice(..panel.cols(), ..panel.cols()), ctx)
+    let mut t = t.slice(..panel.cols(), ..panel.cols());
+    tile::geqrt(&mut panel, &mut t, ctx)?;
+    tile::copy(&t.diagonal(), &mut tau, ctx)
 }

@@ -173,6 +173,7 @@ fn calls<B: Backend>() -> Vec<(Routine, &'static str, Call<B>, Call<B>)> {
         Getrs "pivots" getrs(H, &a(5 + off, 5 + off), p, &mut c(5 + off, 3)) (H, 5, 3, a, ld, p.cast_const(), c, ld);
         Laswp "pivots" laswp(Direction::Backward, p, &mut c(5 - off, 3)) (Direction::Backward, 5, 3, c, ld, 5, p.cast_const());
         Geqrf "tau" geqrf(&mut c(5, 3), &mut if off == 0 { d(3, 1) } else { e(1, 3) }) (5, 3, c, ld, d);
+        Geqrt "t" geqrt(&mut c(5, 3), &mut d(3, 3 + off)) (5, 3, c, ld, d, ld);
         Larft "t" larft(&a(5, 3), &b(3, 1), &mut c(3, 3 + off)) (5, 3, a, ld, b, c, ld);
         Larfb "v" larfb(Right, H, &a(5 + off, 3), &b(3, 3), &mut c(4, 5)) (Right, H, 4, 5, 3, a, ld, b, ld, c, ld);
         Ungqr "a" ungqr(&mut c(5, 4 + 2 * off), &b(3, 1)) (5, 4, 3, c, ld, b);

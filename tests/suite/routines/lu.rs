@@ -113,7 +113,9 @@ fn getrs<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
 
 fn laswp<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     on_each_provider::<T, B>(Routine::Laswp, ctx, &|ctx| {
-        for (m, n, steps) in [(0, 2, 0), (4, 0, 2), (4, 3, 0), (1, 1, 1), (9, 5, 4), (70, 300, 70)] {
+        for (m, n, steps) in
+            [(0, 2, 0), (4, 0, 2), (4, 3, 0), (1, 1, 1), (9, 5, 4), (70, 300, 70), (800, 9, 700), (1400, 20, 1300)]
+        {
             // Some go to rows above their own, and some to one row twice.
             let indices: Vec<_> = (0..steps).map(|step| (step * step * 7 + 3) % m).collect();
             let (a, pivots) = (Dense::random::<T>((m, n), 1), Pivots::from_indices(m, &indices, ctx)?);

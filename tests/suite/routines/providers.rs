@@ -39,8 +39,8 @@ const GPU_BLAS: &str =
     "axpy scal copy swap dot dotc nrm2 asum iamax rot gemv ger gerc symv hemv trmv trsv gemm symm hemm
     syrk herk syr2k her2k trmm trsm lascl geadd scale_rows scale_cols";
 const GPU_LAPACK: &str = "potrf potrs trtri lauum getrf getrs laswp geqrf ungqr unmqr heevd gesvd";
-const ALL_BUT_THE_CORE: &str = "all but swap dot dotc nrm2 asum iamax rot gemm syrk herk getrf heevd";
-const NEEDS_KERNELS: &str = "laswp convert divide scale_rows scale_cols";
+const ALL_BUT_THE_CORE: &str = "all but swap dot dotc nrm2 asum iamax rot gemm syrk herk heevd";
+const NEEDS_KERNELS: &str = "getrf laswp convert divide scale_rows scale_cols";
 const STAGED: &str = "laswp convert multiply divide lange lanhe lantr";
 
 fn lists(routines: &[&str], routine: Routine) -> bool {

@@ -3,7 +3,7 @@ use super::*;
 const SHAPES: [(usize, usize); 9] = [(0, 2), (2, 0), (1, 1), (1, 20), (9, 1), (16, 16), (17, 17), (60, 33), (33, 60)];
 
 pub fn register(suite: &mut Suite) {
-    for_every_scalar!(suite: geqrf, larft, larfb, ungqr, unmqr);
+    for_every_scalar!(suite: geqrf, geqrt, larft, larfb, ungqr, unmqr);
 }
 
 /// With one shape that has more than a block of reflectors.
@@ -70,6 +70,28 @@ fn geqrf<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
         for value in [f64::NAN, f64::INFINITY] {
             let mut a = Dense::real(&[[1.0, value], [1.0, 1.0]]).upload::<T, B>(ctx)?;
             assert_eq!(tile::geqrf(&mut a, &mut tau, ctx), Err(Error::NotFinite { routine: "geqrf" }));
+        }
+        Ok(())
+    })
+}
+
+fn geqrt<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let tall = shapes::<B>().chain([(150, 5), (150, 64), (200, 70)]).filter(|(m, n)| m >= n);
+    let extreme = extreme_scales::<T>().map(|scale| Dense::random::<T>((50, 20), 2).scaled(scale));
+    let matrices: Vec<_> =
+        tall.map(|shape| Dense::random::<T>(shape, 1)).chain(nearly_diagonal()).chain(extreme).collect();
+    on_each_provider::<T, B>(Routine::Geqrt, ctx, &|ctx| {
+        for a in &matrices {
+            let (m, n) = a.shape();
+            let (mut factor, mut t) = (Framed::<T, B>::new(a, ctx)?, blank((n, n), ctx)?);
+            tile::geqrt(&mut factor, &mut t, ctx)?;
+            let (stored, t) = (factor.values(ctx)?, t.values(ctx)?);
+            assert_eq!(t, t.keep(Uplo::Upper, c64::ZERO));
+            let (v, q) =
+                (explicit(&stored, n), product_of_reflectors(&stored, &Dense::from_fn(n, 1, &|j, _| t[(j, j)])));
+            assert_orthonormal::<T>(&q);
+            assert_close::<T>(&(&Dense::identity(m) - &(&(&v * &t) * &v.op(Op::ConjTrans))), &q, 1.0);
+            assert_close::<T>(&(&q * &stored.keep(Uplo::Upper, c64::ZERO)), a, a.norm());
         }
         Ok(())
     })

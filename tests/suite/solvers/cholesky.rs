@@ -4,8 +4,10 @@ use tileblas::solvers::{Cholesky, cholesky};
 
 use crate::prelude::*;
 use crate::routines::assert_cholesky_factor;
+use crate::routines::{assert_close, combinations};
 
 pub fn register(suite: &mut Suite) {
+    for_every_scalar!(suite: a_failure_keeps_the_finished_rows);
     for_every_scalar!(suite: factors_around_tile_boundaries, solves_and_gives_the_logdet, failures_count_from_the_whole_matrix);
     on_every_backend!(suite:
         leaves_the_other_triangle_alone, row_major_complex_data, refuses_bad_shapes, results_repeat_bit_for_bit,
@@ -65,6 +67,29 @@ fn failures_count_from_the_whole_matrix<T: Scalar, B: Backend>(ctx: &ExecutionCo
             let mut framed = Framed::<T, B>::new(&a, ctx)?;
             assert_eq!(failure_position(cholesky(framed.as_tile_mut().tiled(nb), uplo, ctx)), position);
         }
+    }
+    Ok(())
+}
+
+/// Trust-region methods take their next shift from these rows.
+fn a_failure_keeps_the_finished_rows<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    for ((n, position), nb, uplo) in combinations!([(2, 1), (30, 17), (300, 250)], [None, Some(7)], UPLOS) {
+        let a = Dense::positive_definite::<T>(n, 1);
+        let spoiled = a.map(&|i, j, value| if (i, j) == (position, position) { -value } else { value });
+        let mut failed = spoiled.upload::<T, B>(ctx)?;
+        let tile = failed.as_tile_mut();
+        let result = if let Some(nb) = nb {
+            cholesky(tile.tiled(nb), uplo, ctx).map(drop)
+        } else {
+            cholesky(tile, uplo, ctx).map(drop)
+        };
+        assert_eq!(failure_position(result), position);
+        let finished = |factor: Dense| {
+            let lower = factor.op(if uplo == Uplo::Lower { Op::NoTrans } else { Op::Trans });
+            Dense::from_fn(position + 1, position, &|i, j| lower[(i, j)]).keep(Uplo::Lower, c64::ZERO)
+        };
+        let expected = finished(Dense::of(&cholesky(a.upload::<T, B>(ctx)?, uplo, ctx)?.factor(), ctx)?);
+        assert_close::<T>(&finished(Dense::of(&failed, ctx)?), &expected, expected.norm());
     }
     Ok(())
 }

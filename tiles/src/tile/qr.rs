@@ -24,6 +24,17 @@ pub fn geqrf_unchecked<T: Scalar, B: Backend>(
     views::geqrf_unchecked(a.as_tile_mut(), tau.as_tile_mut(), ctx)
 }
 
+/// [`geqrf_unchecked`] and [`larft`] in one, for a panel: much faster than those two.
+///
+/// `A` is m by n with n ≤ m. `T` is n by n; it gets `tau` as its diagonal, and zeros under that. On a GPU it may wait.
+pub fn geqrt<T: Scalar, B: Backend>(
+    a: &mut impl AsTileMut<T, B>,
+    t: &mut impl AsTileMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    views::geqrt(a.as_tile_mut(), t.as_tile_mut(), ctx)
+}
+
 /// The upper triangle `T` for which `H₁·…·Hₖ = I − V·T·Vᴴ`.
 ///
 /// `V` is m by k with k ≤ m, as [`geqrf`] leaves it. `tau` is a column of k, and `T` is k by k.

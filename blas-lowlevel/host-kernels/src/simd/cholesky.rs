@@ -77,6 +77,7 @@ impl<T: Vectorized> WithSimd for Cholesky<'_, T> {
                 entries.iter_mut().zip(a.rb().get(j..end, j).iter()).for_each(|(to, from)| *to = *from);
             }
         }
+        let mut outcome = Ok(());
         for left in (0..n).step_by(WIDTH) {
             let rows: [&[T]; WIDTH] = std::array::from_fn(|c| l.row(left + c, left));
             for (k, weights) in weights[..left].iter_mut().enumerate() {
@@ -89,12 +90,19 @@ impl<T: Vectorized> WithSimd for Cholesky<'_, T> {
             }
             let mut diagonal: [[T; WIDTH]; WIDTH] = Zeroable::zeroed();
             for_lower_entries(|i, j| diagonal[i][j] = *l.at(left + i, left + j));
-            let corner = factor_block(&mut diagonal, n - left).map_err(|position| left + position)?;
-            for columns in l.strips_from(left + WIDTH - 1) {
-                let block = columns[left..].first_chunk_mut().expect("a padded strip");
-                *block = strip::substitute::<T, S>(simd, *block, &corner);
+            match factor_block(&mut diagonal, n - left) {
+                Ok(corner) => {
+                    for columns in l.strips_from(left + WIDTH - 1) {
+                        let block = columns[left..].first_chunk_mut().expect("a padded strip");
+                        *block = strip::substitute::<T, S>(simd, *block, &corner);
+                    }
+                }
+                Err(position) => outcome = Err(left + position),
             }
             for_lower_entries(|i, j| *l.at(left + i, left + j) = diagonal[i][j]);
+            if outcome.is_err() {
+                break;
+            }
         }
         for (top, columns) in (0..n).step_by(height).zip(l.strips_from(0)) {
             let end = n.min(top + height);
@@ -104,7 +112,7 @@ impl<T: Vectorized> WithSimd for Cholesky<'_, T> {
                 a.rb_mut().get_mut(j..end, j).iter_mut().zip(entries).for_each(|(to, from)| *to = *from);
             }
         }
-        Ok(())
+        outcome
     }
 }
 

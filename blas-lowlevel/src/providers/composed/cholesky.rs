@@ -129,7 +129,11 @@ pub fn on_lower_copy<T: Scalar, B: Backend>(
     ctx.workspace(a.rows(), a.cols(), |copy| {
         let mut copy = copy.with_origin(a.origin());
         views::geadd(Part::Lower, op, T::one(), a.as_view(), T::zero(), copy.reborrow(), ctx)?;
-        work(copy.reborrow())?;
-        views::geadd(uplo.into(), op, T::one(), copy.as_view(), T::zero(), a.reborrow(), ctx)
+        // Programs read the rows that a failed factorization has finished.
+        let worked = work(copy.reborrow());
+        if worked.as_ref().err().is_none_or(Error::is_numerical) {
+            views::geadd(uplo.into(), op, T::one(), copy.as_view(), T::zero(), a.reborrow(), ctx)?;
+        }
+        worked
     })
 }

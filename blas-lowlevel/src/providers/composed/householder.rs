@@ -1,7 +1,9 @@
-//! The QR factorization and its reflectors, in blocks.
+//! The QR factorization and its reflectors, in blocks `I − V·T·Vᴴ`.
+//!
+//! Within this file, a `T` has its zeros written out.
 
 use super::on_pool_if_large;
-use super::triangular::explicit;
+use super::triangular::{apply, explicit};
 use crate::prelude::*;
 use crate::views;
 
@@ -11,16 +13,80 @@ fn blocks<B: Backend>(count: usize) -> impl DoubleEndedIterator<Item = std::ops:
     (0..count).step_by(width).map(move |first| first..count.min(first + width))
 }
 
-/// Lends `body` the reflectors with their zeros and ones written out.
-fn with_explicit<T: Scalar, B: Backend>(
-    v: View<T, B>,
-    ctx: &ExecutionContext<B>,
-    body: impl FnOnce(View<T, B>) -> Result<()>,
-) -> Result<()> {
-    ctx.workspace(v.rows(), v.cols(), |mut full| {
-        explicit(Uplo::Lower, Diag::Unit, v, full.reborrow(), ctx)?;
-        body(full.as_view())
-    })
+/// Reflectors `V`: their first rows with the zeros and the ones written out, and the rest where they lie.
+#[derive(Clone, Copy)]
+struct Reflectors<'a, T, B: Backend> {
+    head: View<'a, T, B>,
+    tail: View<'a, T, B>,
+}
+
+impl<T: Scalar, B: Backend> Reflectors<'_, T, B> {
+    /// Short ones are copied whole, which takes less time than a second product would.
+    fn with(v: View<T, B>, ctx: &ExecutionContext<B>, body: impl FnOnce(Reflectors<T, B>) -> Result<()>) -> Result<()> {
+        let is_short = v.rows() * v.cols() <= if B::QUEUED { 1 << 22 } else { 1 << 11 };
+        let [stored, tail] = v.split_rows(if is_short { v.rows() } else { v.cols() });
+        ctx.workspace(stored.rows(), v.cols(), |mut head| {
+            explicit(Uplo::Lower, Diag::Unit, stored, head.reborrow(), ctx)?;
+            body(Reflectors { head: head.as_view(), tail })
+        })
+    }
+
+    /// `W ← Vᴴ·C` on the left, or `W ← C·V` on the right.
+    fn project(self, side: Side, c: View<T, B>, mut w: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
+        let ([c1, c2], op) =
+            (side.split(c, self.head.rows()), if side == Side::Left { Op::ConjTrans } else { Op::NoTrans });
+        apply(side, op, T::one(), self.head, c1, T::zero(), w.reborrow(), ctx)?;
+        apply(side, op, T::one(), self.tail, c2, T::one(), w, ctx)
+    }
+
+    /// `C ← op(Q)·C` or `C ← C·op(Q)`
+    fn reflect(self, side: Side, op: Op, t: View<T, B>, c: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
+        let (k, one) = (t.rows(), T::one());
+        let ((rows, cols), outward) =
+            if side == Side::Left { ((k, c.cols()), Op::NoTrans) } else { ((c.rows(), k), Op::ConjTrans) };
+        ctx.workspace(rows, 2 * cols, |both| {
+            let [mut projected, mut weights] = both.split_cols(cols);
+            self.project(side, c.as_view(), projected.reborrow(), ctx)?;
+            apply(side, op, one, t, projected.as_view(), T::zero(), weights.reborrow(), ctx)?;
+            let mut parts = [self.head, self.tail].into_iter().zip(side.split(c, self.head.rows()));
+            parts.try_for_each(|(v, c)| apply(side, outward, -one, v, weights.as_view(), one, c, ctx))
+        })
+    }
+
+    /// With `D = diag(tau)` and `S` the part of `Vᴴ·V` above the diagonal, `T` solves `(I + D·S)·T = D`. That holds where a
+    /// `tau` is zero too.
+    fn with_block(
+        self,
+        tau: View<T, B>,
+        ctx: &ExecutionContext<B>,
+        body: impl FnOnce(View<T, B>) -> Result<()>,
+    ) -> Result<()> {
+        let (k, one) = (tau.rows(), T::one());
+        ctx.workspace(k, 2 * k, |mut both| {
+            views::clear(both.reborrow(), ctx)?;
+            let [mut coupling, mut t] = both.split_cols(k);
+            for v in [self.head, self.tail] {
+                // A GPU's `herk` does not split a long sum.
+                match B::QUEUED {
+                    true => views::gemm(Op::ConjTrans, Op::NoTrans, one, v, v, one, coupling.reborrow(), ctx)?,
+                    false => views::rank_k(
+                        Symmetry::Hermitian,
+                        Uplo::Upper,
+                        Op::ConjTrans,
+                        one,
+                        v,
+                        one,
+                        coupling.reborrow(),
+                        ctx,
+                    )?,
+                }
+            }
+            views::scale_by(Side::Left, tau, coupling.reborrow(), ctx)?;
+            views::copy(tau, t.reborrow().diagonal(), ctx)?;
+            views::trsm(Side::Left, Uplo::Upper, Op::NoTrans, Diag::Unit, one, coupling.as_view(), t.reborrow(), ctx)?;
+            body(t.as_view())
+        })
+    }
 }
 
 pub fn block_factor<T: Scalar, B: Backend>(
@@ -29,36 +95,7 @@ pub fn block_factor<T: Scalar, B: Backend>(
     t: ViewMut<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    with_explicit(v, ctx, |v| with_block_factor(v, tau, ctx, |full| views::lacpy(Part::Upper, full, t, ctx)))
-}
-
-/// With `D = diag(tau)` and `S` the part of `Vᴴ·V` above the diagonal, `T` solves `(I + D·S)·T = D`. That holds where a
-/// `tau` is zero too.
-fn with_block_factor<T: Scalar, B: Backend>(
-    explicit_v: View<T, B>,
-    tau: View<T, B>,
-    ctx: &ExecutionContext<B>,
-    body: impl FnOnce(View<T, B>) -> Result<()>,
-) -> Result<()> {
-    let (k, one) = (tau.rows(), T::one());
-    ctx.workspace(k, 2 * k, |mut both| {
-        views::clear(both.reborrow(), ctx)?;
-        let [mut coupling, mut t] = both.split_cols(k);
-        views::rank_k(
-            Symmetry::Hermitian,
-            Uplo::Upper,
-            Op::ConjTrans,
-            one,
-            explicit_v,
-            T::zero(),
-            coupling.reborrow(),
-            ctx,
-        )?;
-        views::scale_by(Side::Left, tau, coupling.reborrow(), ctx)?;
-        views::copy(tau, t.reborrow().diagonal(), ctx)?;
-        views::trsm(Side::Left, Uplo::Upper, Op::NoTrans, Diag::Unit, one, coupling.as_view(), t.reborrow(), ctx)?;
-        body(t.as_view())
-    })
+    Reflectors::with(v, ctx, |v| v.with_block(tau, ctx, |full| views::lacpy(Part::Upper, full, t, ctx)))
 }
 
 pub fn apply_block<T: Scalar, B: Backend>(
@@ -69,40 +106,51 @@ pub fn apply_block<T: Scalar, B: Backend>(
     c: ViewMut<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    with_explicit(v, ctx, |v| apply_explicit(side, op, v, t, c, ctx))
-}
-
-fn apply_explicit<T: Scalar, B: Backend>(
-    side: Side,
-    op: Op,
-    v: View<T, B>,
-    t: View<T, B>,
-    c: ViewMut<T, B>,
-    ctx: &ExecutionContext<B>,
-) -> Result<()> {
-    let (k, one, zero, plain, adjoint) = (v.cols(), T::one(), T::zero(), Op::NoTrans, Op::ConjTrans);
-    let ((rows, cols), inward, outward) =
-        if side == Side::Left { ((k, c.cols()), adjoint, plain) } else { ((c.rows(), k), plain, adjoint) };
-    ctx.workspace(rows, cols, |mut weights| {
-        super::triangular::apply(side, inward, one, v, c.as_view(), zero, weights.reborrow(), ctx)?;
-        views::trmm(side, Uplo::Upper, op, Diag::NonUnit, one, t, weights.reborrow(), ctx)?;
-        super::triangular::apply(side, outward, -one, v, weights.as_view(), one, c, ctx)
+    on_pool_if_large(t.rows(), (c.rows() * c.cols()) / t.rows(), ctx, |ctx| {
+        ctx.workspace(t.rows(), t.cols(), |mut full| {
+            explicit(Uplo::Upper, Diag::NonUnit, t, full.reborrow(), ctx)?;
+            Reflectors::with(v, ctx, |v| v.reflect(side, op, full.as_view(), c, ctx))
+        })
     })
 }
 
-/// Applies one block of reflectors.
-fn reflect<T: Scalar, B: Backend>(
-    side: Side,
-    op: Op,
-    v: View<T, B>,
-    tau: View<T, B>,
-    c: ViewMut<T, B>,
+/// `geqrt` by way of `geqrf`.
+pub fn with_reflectors_then_block<T: Scalar, B: Backend>(
+    mut a: ViewMut<T, B>,
+    mut t: ViewMut<T, B>,
+    ctx: &ExecutionContext<B>,
+    geqrf: impl FnOnce(ViewMut<T, B>, ViewMut<T, B>) -> Result<()>,
+) -> Result<()> {
+    ctx.workspace(a.cols(), 1, |mut tau| {
+        geqrf(a.reborrow(), tau.reborrow())?;
+        views::clear(t.reborrow(), ctx)?;
+        views::larft(a.as_view(), tau.as_view(), t, ctx)
+    })
+}
+
+/// The recursive `geqrt`. The halves' blocks are joined by `T₁₂ = −T₁₁·V₁ᴴ·V₂·T₂₂`.
+pub fn factor_qr_in_halves<T: Scalar, B: Backend>(
+    a: ViewMut<T, B>,
+    t: ViewMut<T, B>,
+    k: usize,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    if c.is_empty() {
-        return Ok(());
-    }
-    with_explicit(v, ctx, |v| with_block_factor(v, tau, ctx, |t| apply_explicit(side, op, v, t, c, ctx)))
+    let (one, zero, plain) = (T::one(), T::zero(), Op::NoTrans);
+    on_pool_if_large(a.cols(), a.rows(), ctx, |ctx| {
+        let ([mut left, mut right], [[mut t11, t12], [mut t21, mut t22]]) = (a.split_cols(k), t.split_at(k, k));
+        views::geqrt(left.reborrow(), t11.reborrow(), ctx)?;
+        Reflectors::with(left.as_view(), ctx, |v| {
+            v.reflect(Side::Left, Op::ConjTrans, t11.as_view(), right.reborrow(), ctx)
+        })?;
+        let (v1, mut v2) = (left.as_view().slice(k.., ..), right.slice(k.., ..));
+        views::geqrt(v2.reborrow(), t22.reborrow(), ctx)?;
+        Reflectors::with(v2.as_view(), ctx, |v2| v2.project(Side::Left, v1, t21.reborrow(), ctx))?;
+        ctx.workspace(k, t22.cols(), |mut partial| {
+            views::gemm(Op::ConjTrans, plain, one, t21.as_view(), t22.as_view(), zero, partial.reborrow(), ctx)?;
+            views::gemm(plain, plain, -one, t11.as_view(), partial.as_view(), zero, t12, ctx)
+        })?;
+        views::clear(t21, ctx)
+    })
 }
 
 /// Factors panels of `width` columns one after the other.
@@ -116,9 +164,14 @@ pub fn factor<T: Scalar, B: Backend>(
         for first in (0..tau.rows()).step_by(width) {
             let width = width.min(tau.rows() - first);
             let [mut panel, rest] = a.reborrow().slice(first.., first..).split_cols(width);
-            let mut tau = tau.reborrow().slice(first..first + width, ..);
-            views::geqrf_unchecked(panel.reborrow(), tau.reborrow(), ctx)?;
-            reflect(Side::Left, Op::ConjTrans, panel.as_view(), tau.as_view(), rest, ctx)?;
+            ctx.workspace(width, width, |mut t| {
+                views::geqrt(panel.reborrow(), t.reborrow(), ctx)?;
+                views::copy(t.as_view().diagonal(), tau.reborrow().slice(first..first + width, ..), ctx)?;
+                if rest.is_empty() {
+                    return Ok(());
+                }
+                Reflectors::with(panel.as_view(), ctx, |v| v.reflect(Side::Left, Op::ConjTrans, t.as_view(), rest, ctx))
+            })?;
         }
         Ok(())
     })
@@ -137,7 +190,9 @@ pub fn apply_all<T: Scalar, B: Backend>(
         let is_forward = (side == Side::Left) != (op == Op::NoTrans);
         while let Some(block) = if is_forward { blocks.next() } else { blocks.next_back() } {
             let [_, reached] = side.split(c.reborrow(), block.start);
-            reflect(side, op, v.slice(block.start.., block.clone()), tau.slice(block, ..), reached, ctx)?;
+            Reflectors::with(v.slice(block.start.., block.clone()), ctx, |v| {
+                v.with_block(tau.slice(block, ..), ctx, |t| v.reflect(side, op, t, reached, ctx))
+            })?;
         }
         Ok(())
     })
@@ -153,13 +208,18 @@ pub fn form_q<T: Scalar, B: Backend>(mut a: ViewMut<T, B>, tau: View<T, B>, ctx:
     on_pool_if_large(count, a.rows(), ctx, |ctx| {
         set_to_identity(a.reborrow().slice(.., count..), count, ctx)?;
         for block in blocks::<B>(count).rev() {
-            ctx.workspace(a.rows() - block.start, block.len(), |mut v| {
-                explicit(Uplo::Lower, Diag::Unit, a.as_view().slice(block.start.., block.clone()), v.reborrow(), ctx)?;
+            ctx.workspace(a.rows() - block.start, block.len(), |mut copy| {
+                explicit(
+                    Uplo::Lower,
+                    Diag::Unit,
+                    a.as_view().slice(block.start.., block.clone()),
+                    copy.reborrow(),
+                    ctx,
+                )?;
                 set_to_identity(a.reborrow().slice(.., block.clone()), block.start, ctx)?;
-                let (v, reached) = (v.as_view(), a.reborrow().slice(block.start.., block.start..));
-                with_block_factor(v, tau.slice(block, ..), ctx, |t| {
-                    apply_explicit(Side::Left, Op::NoTrans, v, t, reached, ctx)
-                })
+                let v = Reflectors { head: copy.as_view(), tail: copy.as_view().slice(..0, ..) };
+                let reached = a.reborrow().slice(block.start.., block.start..);
+                v.with_block(tau.slice(block, ..), ctx, |t| v.reflect(Side::Left, Op::NoTrans, t, reached, ctx))
             })?;
         }
         Ok(())

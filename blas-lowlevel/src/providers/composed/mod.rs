@@ -3,12 +3,18 @@
 mod cholesky;
 mod elementwise;
 mod householder;
+mod lu;
 mod range;
 mod symmetric;
 mod triangular;
 mod vectors;
 
 pub(crate) use cholesky::{factor_in_halves, on_lower_copy};
+#[cfg(feature = "cuda")]
+pub(crate) use householder::{factor_qr_in_halves, with_reflectors_then_block};
+pub(crate) use lu::{Swap, factor_lu_in_halves};
+#[cfg(any(feature = "cuda", feature = "rocm"))]
+pub(crate) use range::guard_reflectors;
 pub(crate) use range::normalize;
 #[cfg(feature = "cuda")]
 pub(crate) use triangular::solve_in_halves;
@@ -286,10 +292,16 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for Composed {
         }
     }
 
-    /// Panels as wide as a block of reflectors, and within one, halves.
     fn geqrf(&self, a: ViewMut<T, B>, tau: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
         let half = halve::<B>(Routine::Geqrf, a.cols()).ok_or(A_LEAF)?;
         Ok(householder::factor(a, tau, half.min(B::leaf_order(Routine::Larfb).max(1)), ctx)?)
+    }
+
+    fn geqrt(&self, a: ViewMut<T, B>, t: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
+        Ok(match halve::<B>(Routine::Geqrf, a.cols()) {
+            Some(k) => householder::factor_qr_in_halves(a, t, k, ctx),
+            None => householder::with_reflectors_then_block(a, t, ctx, |a, tau| views::geqrf_unchecked(a, tau, ctx)),
+        }?)
     }
 
     fn larft(&self, v: View<T, B>, tau: View<T, B>, t: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {

@@ -33,6 +33,30 @@ pub fn normalize<T: Scalar, B: Backend>(
     Ok(scale)
 }
 
+/// Prepares a Hermitian matrix for a library whose reflectors come from plain sums of squares, and are not unitary once
+/// those underflow. It may write both triangles. It waits, and returns two factors that take the eigenvalues back.
+///
+/// The matrix is made as large as is safe. Adding and subtracting `ε` then rounds entries under `ε²` to zero.
+#[cfg(any(feature = "cuda", feature = "rocm"))]
+pub fn guard_reflectors<T: Scalar, B: Backend>(
+    uplo: Uplo,
+    mut a: ViewMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<[T::Real; 2]> {
+    let (scale, size) = (
+        normalize(Structure::Hermitian(uplo), a.reborrow(), ctx)?,
+        power_near::<T>(T::Real::MIN_POSITIVE.to_f64().powf(-0.3)),
+    );
+    views::lascl(Part::Full, T::from_real(size), a.reborrow(), ctx)?;
+    let shift = T::from_parts(size * T::epsilon(), size * T::epsilon());
+    with_constant(T::one(), a.rows(), ctx, |ones| {
+        [shift, -shift]
+            .into_iter()
+            .try_for_each(|shift| views::ger(Symmetry::Symmetric, shift, ones, ones, a.reborrow(), ctx))
+    })?;
+    Ok([T::Real::one() / size, scale])
+}
+
 /// A column's weighted sum is finite exactly if the column is, given weights that are too small to overflow it.
 pub fn check_finite<T: Scalar, B: Backend>(
     routine: &'static str,

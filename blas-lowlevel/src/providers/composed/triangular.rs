@@ -113,7 +113,7 @@ pub fn invert<T: Scalar, B: Backend>(
     a: ViewMut<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    let (order, one, side) = (a.rows(), T::one(), panel_side(uplo));
+    let (order, one) = (a.rows(), T::one());
     let Some(k) = halve::<B>(Routine::Trtri, order) else {
         return ctx.workspace(order, order, |mut inverse| {
             views::laset(Part::Full, T::zero(), one, inverse.reborrow(), ctx)?;
@@ -124,11 +124,14 @@ pub fn invert<T: Scalar, B: Backend>(
             }
         });
     };
+    // A product with one half's inverse and then a solve with the other half keep `X·A − I` as small as LAPACK does. Two
+    // solves, or two products, can be wrong in every digit for the factor of a smooth kernel.
     let [a11, mut panel, a22] = uplo.split(a, k);
+    let (mut in_its_rows, in_its_columns) = if uplo == Uplo::Lower { (a22, a11) } else { (a11, a22) };
     on_pool_if_large(order, order, ctx, |ctx| {
-        views::trsm(side, uplo, Op::NoTrans, diag, -one, a11.as_view(), panel.reborrow(), ctx)?;
-        views::trsm(side.opposite(), uplo, Op::NoTrans, diag, one, a22.as_view(), panel, ctx)?;
-        ctx.join(|ctx| views::trtri_unchecked(uplo, diag, a11, ctx), |ctx| views::trtri_unchecked(uplo, diag, a22, ctx))
-            .map(drop)
+        views::trtri_unchecked(uplo, diag, in_its_rows.reborrow(), ctx)?;
+        views::trmm(Side::Left, uplo, Op::NoTrans, diag, -one, in_its_rows.as_view(), panel.reborrow(), ctx)?;
+        views::trsm(Side::Right, uplo, Op::NoTrans, diag, one, in_its_columns.as_view(), panel, ctx)?;
+        views::trtri_unchecked(uplo, diag, in_its_columns, ctx)
     })
 }

@@ -118,7 +118,7 @@ mod tests {
     #[test]
     #[ignore = "needs NVRTC, but no GPU"]
     fn every_kernel_compiles() {
-        let files = super::super::native::kernels::ALL.chunk_by(|a, b| a.source == b.source);
+        let files = super::super::kernels::ALL.chunk_by(|a, b| a.source == b.source);
         for (kernels, dtype) in files.flat_map(|kernels| DType::ALL.map(|dtype| (kernels, dtype))) {
             for capability in [(7, 5), (9, 0)] {
                 let binary = compile(kernels[0].source, dtype, capability).unwrap_or_else(|error| panic!("{error}"));

@@ -2,9 +2,14 @@
 
 mod compile;
 mod cusolver;
+mod inverse;
+mod kernels;
 mod launch;
+mod lu;
 mod native;
+mod qr;
 mod reductions;
+mod triangular;
 mod vendor;
 
 pub(crate) use cusolver::{Cusolver, Spectral};

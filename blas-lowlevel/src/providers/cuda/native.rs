@@ -7,11 +7,11 @@ use tileblas_handles::cuda::cudarc::driver::sys::cuMemsetD8Async;
 use tileblas_handles::{Cuda, StatusReader};
 
 use super::compile::nvrtc_version;
-use super::launch::Argument;
 use super::reductions::{self, Fold};
+use super::{inverse, kernels, lu, qr, triangular};
 use crate::operands::with_any_view;
 use crate::prelude::*;
-use crate::providers::composed::{on_lower_copy, solve_in_halves};
+use crate::providers::composed::on_lower_copy;
 use crate::providers::gpu::binding::{int, raw};
 use crate::providers::require;
 use crate::views;
@@ -24,35 +24,6 @@ pub(crate) fn version() -> Result<String> {
         Ok((major, minor)) => format!("{own}, with kernels compiled by NVRTC {major}.{minor}"),
         Err(why) => format!("{own}, without kernels ({why})"),
     })
-}
-
-pub(super) mod kernels {
-    use super::super::launch::Kernel;
-
-    macro_rules! kernels {
-        ($($kernel:ident = $name:literal in $file:literal;)*) => {
-            $(pub static $kernel: Kernel = Kernel::new(include_str!(concat!("kernels/", $file)), $name);)*
-            #[cfg(test)]
-            pub static ALL: &[&Kernel] = &[$(&$kernel),*];
-        };
-    }
-
-    kernels! {
-        SET = c"set" in "elementwise.cu";
-        ADD = c"add" in "elementwise.cu";
-        CHECK_PIVOTS = c"check_pivots" in "elementwise.cu";
-        CONVERT = c"convert" in "elementwise.cu";
-        POINTWISE = c"pointwise" in "elementwise.cu";
-        CONJUGATE = c"conjugate" in "elementwise.cu";
-        GATHER = c"gather" in "elementwise.cu";
-        FLAG_NOT_FINITE = c"flag_not_finite" in "elementwise.cu";
-        SWAP_ROWS = c"swap_rows" in "elementwise.cu";
-        NARROW_PIVOTS = c"narrow_pivots" in "elementwise.cu";
-        FOLD_COLUMNS = c"fold_columns" in "reductions.cu";
-        SUM_ROWS = c"sum_rows" in "reductions.cu";
-        DOT_COLUMNS = c"dot_columns" in "reductions.cu";
-        SOLVE_LEAF = c"solve_leaf" in "triangular.cu";
-    }
 }
 
 /// The largest triangle that is factored through a transposed copy, in bytes of workspace.
@@ -110,25 +81,50 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         b: ViewMut<T, Cuda>,
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
-        const THREADS: usize = 64;
-        let kernel = kernels::SOLVE_LEAF.load::<T>(ctx)?;
-        let (n, leaf) = (a.rows(), if size_of::<T>() == 16 { 32 } else { 64 });
-        if n > leaf {
-            return Ok(solve_in_halves(side, uplo, op, diag, alpha, a, b, (n / 2).next_multiple_of(leaf), ctx)?);
-        }
-        let (lda, ldb, sides) = (a.ld() as i64, b.ld() as i64, b.rows() * b.cols() / n);
-        let is_transposed = (op == Op::NoTrans) == (side == Side::Right);
-        let (a_row, a_col) = if is_transposed { (lda, 1) } else { (1, lda) };
-        let (b_entry, b_side) = if side == Side::Left { (1, ldb) } else { (ldb, 1) };
-        // An upper triangle is a lower one that is walked backwards.
-        let (last, sign) = if (uplo == Uplo::Lower) == is_transposed { (n - 1, -1) } else { (0, 1) };
-        let (a, b) = (raw(&a).0.wrapping_add(last * (a.ld() + 1)), raw(&b).0.wrapping_add(last * b_entry as usize));
-        let (conjugate, unit) = (c_int::from(op == Op::ConjTrans), c_int::from(diag == Diag::Unit));
-        let (n, count, a_row, a_col, b_entry) = (int(n), int(sides), sign * a_row, sign * a_col, sign * b_entry);
-        let arguments: [&dyn Argument; _] =
-            [&n, &count, &conjugate, &unit, &alpha, &a, &a_row, &a_col, &b, &b_entry, &b_side];
-        // SAFETY: these are the kernel's parameters, and the strides reach just the elements of the two views.
-        Ok(unsafe { kernel.launch([sides.div_ceil(THREADS), 1], [THREADS as u32, 1], &arguments, ctx) }?)
+        triangular::solve(side, uplo, op, diag, alpha, a, b, ctx)
+    }
+
+    fn trsv(
+        &self,
+        uplo: Uplo,
+        op: Op,
+        diag: Diag,
+        a: View<T, Cuda>,
+        x: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        triangular::solve_vector(Side::Left, uplo, op, diag, a, x, ctx)
+    }
+
+    fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        inverse::invert_triangle(uplo, diag, a, ctx)
+    }
+
+    fn potri(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        inverse::invert_from_factor(uplo, a, ctx)
+    }
+
+    fn lauum(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        inverse::square_factor(uplo, a, ctx)
+    }
+
+    fn getrf(&self, a: ViewMut<T, Cuda>, pivots: PivotsMut<Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        lu::factor(a, pivots, ctx)
+    }
+
+    /// One panel. The shared composition cuts a wider matrix up.
+    fn geqrf(&self, a: ViewMut<T, Cuda>, tau: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        require(
+            a.cols() <= Cuda::leaf_order(Routine::Geqrf) && a.rows() >= 4 * a.cols(),
+            "has a kernel only for tall panels",
+        )?;
+        ctx.workspace(a.cols(), a.cols(), |mut t| {
+            Ok(qr::factor_panel(a, t.reborrow(), ctx).and_then(|()| Ok(views::copy(t.as_view().diagonal(), tau, ctx)?)))
+        })?
+    }
+
+    fn geqrt(&self, a: ViewMut<T, Cuda>, t: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+        qr::factor_panel(a, t, ctx)
     }
 
     /// cuSOLVER factors a lower triangle two to three times as fast as an upper one.
@@ -185,13 +181,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         a: ViewMut<T, Cuda>,
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
-        let kernel = kernels::SWAP_ROWS.load::<T>(ctx)?;
-        let first = int(pivots.first_step());
-        let (is_backward, steps, pivots) =
-            (c_int::from(direction == Direction::Backward), int(pivots.indices().rows()), raw(&pivots.indices()).0);
-        let (grid, n, (a, lda)) = ([a.cols().div_ceil(32), 1], int(a.cols()), raw(&a));
-        // SAFETY: these are the kernel's parameters, and the pivots are in range for `a`.
-        Ok(unsafe { kernel.launch(grid, [32, 1], &[&is_backward, &first, &steps, &pivots, &n, &a, &lda], ctx) }?)
+        lu::swap_rows(direction, pivots, 0, a, ctx)
     }
 
     fn convert(&self, part: Part, a: AnyView<Cuda>, b: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {

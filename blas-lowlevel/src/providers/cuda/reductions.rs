@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use tileblas_handles::Cuda;
 
-use super::native::kernels;
+use super::kernels;
 use crate::prelude::*;
 use crate::providers::gpu::binding::{int, raw};
 

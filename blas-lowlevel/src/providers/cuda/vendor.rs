@@ -16,6 +16,9 @@ impl Vendor for Cuda {
         library: &CUBLAS,
         symbol: |name| match name {
             "set_pointer_mode" => "cublasSetPointerMode_v2".to_owned(),
+            _ if name.ends_with("_strided_batched") => {
+                prefixed("cublas", &name.replace("_strided_batched", "StridedBatched"))
+            }
             _ if name.ends_with("geam") || name.ends_with("dgmm") => prefixed("cublas", name),
             _ => prefixed("cublas", name) + "_v2",
         },

@@ -47,8 +47,8 @@ pub(crate) use names;
 
 /// Declares functions of one library. Each takes the context first, in place of the handle, and checks the status.
 macro_rules! bind {
-    ($api:ident; $(fn $name:ident = $names:expr, ($($argument:ident: $type:ty),* $(,)?);)*) => {
-        $(pub unsafe fn $name<T: Scalar, V: Vendor>(ctx: &ExecutionContext<V>, $($argument: $type),*) -> Attempt {
+    ($api:ident; $($(#[$attribute:meta])* fn $name:ident = $names:expr, ($($argument:ident: $type:ty),* $(,)?);)*) => {
+        $($(#[$attribute])* pub unsafe fn $name<T: Scalar, V: Vendor>(ctx: &ExecutionContext<V>, $($argument: $type),*) -> Attempt {
             use $crate::providers::gpu::binding::{Argument, Symbols};
             static SYMBOLS: Symbols = Symbols::new();
             let (address, symbol) = SYMBOLS.get::<T, V>(V::$api, $names)?;

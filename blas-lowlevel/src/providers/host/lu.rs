@@ -1,56 +1,55 @@
-//! The recursive LU factorization with partial pivoting.
+//! LU panels and row interchanges.
 
 use tileblas_handles::Cpu;
 
 use super::elementwise::in_panels;
 use super::vectors;
 use crate::prelude::*;
-use crate::views;
+use crate::providers::composed::{Swap, factor_lu_in_halves, on_pool_if_large};
 
 /// The widest panel that is factored column by column.
 const LEAF: usize = 8;
 
-/// Applies interchanges that are counted from 1, starting with row `first`.
+/// Applies interchanges to a block whose first row is row `top` to the pivots.
 pub fn swap_rows<T: Scalar>(
     direction: Direction,
-    first: usize,
-    pivots: &[i32],
+    pivots: PivotsRef<Cpu>,
+    top: usize,
     a: ViewMut<T, Cpu>,
     ctx: &ExecutionContext<Cpu>,
 ) {
+    if pivots.steps() == 0 {
+        return;
+    }
+    let (first, pivots) = (pivots.first_step() - top, pivots.indices().into_col_slice(0));
     in_panels(a, pivots.len(), ctx, |mut panel| {
         for j in 0..panel.cols() {
             let (column, mut steps) = (panel.col_as_mut_slice(j), pivots.iter().enumerate());
-            let swap = |(row, &pivot): (usize, &i32)| column.swap(first + row, pivot as usize - 1);
+            let swap = |(row, &pivot): (usize, &i32)| column.swap(first + row, pivot as usize - 1 - top);
             if direction == Direction::Forward { steps.by_ref().for_each(swap) } else { steps.rev().for_each(swap) }
         }
     });
 }
 
-/// At every moment, each of the `min(rows, cols)` pivots is either as it was or a row of `a`, counted from 1.
-pub fn factor<T: Scalar>(a: ViewMut<T, Cpu>, pivots: &mut [i32], ctx: &ExecutionContext<Cpu>) -> Result<()> {
-    if a.cols() <= LEAF || pivots.is_empty() {
-        factor_columns(a, pivots);
+pub fn factor<T: Scalar>(a: ViewMut<T, Cpu>, pivots: PivotsMut<Cpu>, ctx: &ExecutionContext<Cpu>) -> Result<()> {
+    let (first, steps) = (pivots.first_step(), pivots.steps());
+    if a.cols() <= LEAF {
+        // SAFETY: it writes only rows of `a`.
+        factor_columns(a, first, unsafe { pivots.into_raw() }.into_col_slice(0));
         return Ok(());
     }
-    let k = (pivots.len() / 2).max(1).next_multiple_of(LEAF).min(pivots.len());
-    let ([mut left, mut right], (first, second)) = (a.split_cols(k), pivots.split_at_mut(k));
-    factor(left.reborrow(), first, ctx)?;
-    swap_rows(Direction::Forward, 0, first, right.reborrow(), ctx);
-
-    let ([l11, l21], [mut u12, mut a22], one) = (left.split_rows(k), right.split_rows(k), T::one());
-    views::trsm(Side::Left, Uplo::Lower, Op::NoTrans, Diag::Unit, one, l11.as_view(), u12.reborrow(), ctx)?;
-    views::gemm(Op::NoTrans, Op::NoTrans, -one, l21.as_view(), u12.as_view(), one, a22.reborrow(), ctx)?;
-    factor(a22, second, ctx)?;
-    swap_rows(Direction::Forward, 0, second, l21, ctx);
-    second.iter_mut().for_each(|pivot| *pivot += k as i32);
-    Ok(())
+    let swap: Swap<T, Cpu> = |pivots, top, a, ctx| {
+        swap_rows(Direction::Forward, pivots, top, a, ctx);
+        Ok(())
+    };
+    let k = (steps / 2).max(1).next_multiple_of(LEAF).min(steps);
+    on_pool_if_large(steps, a.rows().max(a.cols()), ctx, |ctx| factor_lu_in_halves(a, pivots, k, swap, ctx))
 }
 
-fn factor_columns<T: Scalar>(mut a: ViewMut<T, Cpu>, pivots: &mut [i32]) {
+fn factor_columns<T: Scalar>(mut a: ViewMut<T, Cpu>, first: usize, pivots: &mut [i32]) {
     for (j, pivot) in pivots.iter_mut().enumerate() {
         let row = j + vectors::place_of_largest(&a.col_as_slice(j)[j..]);
-        *pivot = row as i32 + 1;
+        *pivot = (first + row) as i32 + 1;
         (0..a.cols()).for_each(|column| a.col_as_mut_slice(column).swap(j, row));
 
         let [multipliers, mut rest] = a.reborrow().slice(j.., j..).split_cols(1);

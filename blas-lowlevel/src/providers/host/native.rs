@@ -9,7 +9,7 @@ use super::product::Product;
 use super::{level2, lu, norms, qr, vectors};
 use crate::operands::with_any_view;
 use crate::prelude::*;
-use crate::providers::composed::{changing_column, on_pool_if_large, reading_column};
+use crate::providers::composed::{changing_column, reading_column};
 use crate::providers::require;
 use crate::views;
 
@@ -198,11 +198,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
     }
 
     fn getrf(&self, a: ViewMut<T, Cpu>, pivots: PivotsMut<Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
-        // SAFETY: `factor` writes only rows of `a`, which are in range both before and after the shift.
-        let (first, pivots) = (pivots.first_step() as i32, unsafe { pivots.into_raw() }.into_col_slice(0));
-        on_pool_if_large(pivots.len(), a.rows().max(a.cols()), ctx, |ctx| lu::factor(a, pivots, ctx))?;
-        pivots.iter_mut().for_each(|pivot| *pivot += first);
-        Ok(())
+        Ok(lu::factor(a, pivots, ctx)?)
     }
 
     fn laswp(
@@ -212,7 +208,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         a: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        lu::swap_rows(direction, pivots.first_step(), pivots.indices().col_as_slice(0), a, ctx);
+        lu::swap_rows(direction, pivots, 0, a, ctx);
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use tileblas_handles::rocm::{ROCBLAS, ROCSOLVER};
 use super::reductions::peek;
 use super::sys::{self, solver};
 use crate::prelude::*;
-use crate::providers::composed::{is_moderate, normalize, power_near, with_copy};
+use crate::providers::composed::{guard_reflectors, is_moderate, normalize, power_near, with_copy};
 use crate::providers::gpu::binding::{TOO_LARGE, int, raw, require_32_bits, with_array};
 use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky, iterate};
 use crate::providers::require;
@@ -141,7 +141,7 @@ unsafe impl<T: Scalar> Routines<T, Rocm> for Rocsolver {
         // It counts complex elements as pairs of reals. Its tolerance for deflation is absolute, so all data is scaled.
         require(a.ld() * a.cols() <= c_int::MAX as usize / (size_of::<T>() / size_of::<T::Real>()), TOO_LARGE)?;
         let mut decompose = |evect, mut a: ViewMut<T, Rocm>| {
-            let scale = normalize(Structure::Hermitian(uplo), a.reborrow(), ctx)?;
+            let scales = guard_reflectors(uplo, a.reborrow(), ctx)?;
             let (n, (first, lda), found) = (int(a.rows()), raw(&a), raw(&values).0);
             with_array(a.rows(), ctx, |off_diagonal| {
                 iterate(Routine::Heevd, ctx, |info| unsafe {
@@ -149,7 +149,7 @@ unsafe impl<T: Scalar> Routines<T, Rocm> for Rocsolver {
                 })
             })
             .map_err(Refusal::into_error)?;
-            Ok(views::lascl(Part::Full, scale, values.reborrow(), ctx)?)
+            Ok(scales.into_iter().try_for_each(|scale| views::lascl(Part::Full, scale, values.reborrow(), ctx))?)
         };
         match job {
             Eigen::Vectors => decompose(sys::rocblas_evect_original, a),

@@ -24,7 +24,7 @@ impl<T: Scalar, B: Backend, M: AsTileMut<T, B>> Cholesky<T, B, M> {
     /// Turns this into the factor of `A − X·Xᴴ`. It waits.
     ///
     /// If that is not positive definite, the factor stays as it was. The position in the error is then that of the first
-    /// column of `X` that is too much.
+    /// column of `X` that is too much, unless `X` has more columns than rows.
     pub fn downdate(&mut self, x: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
         let Some(mut p) = self.thin_copy("downdate", x.as_tile(), ctx)? else { return Ok(()) };
         let (mut r, one) = (Matrix::identity(p.cols(), ctx)?, T::Real::one());

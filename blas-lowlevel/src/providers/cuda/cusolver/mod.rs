@@ -12,7 +12,7 @@ use tileblas_handles::cuda::cudarc::cusolver::sys::cusolverDnParams_t;
 use tileblas_handles::{Access, Cuda, Element, Strided};
 use workspace::{Sizes, with_classic};
 
-use super::native::kernels;
+use super::kernels;
 use crate::prelude::*;
 use crate::providers::gpu::binding::{int, raw, require_32_bits, with_array};
 use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky};

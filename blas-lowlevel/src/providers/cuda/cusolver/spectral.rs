@@ -7,7 +7,7 @@ use tileblas_handles::Cuda;
 use super::workspace::Sizes;
 use super::{data_type, params, sys, wide};
 use crate::prelude::*;
-use crate::providers::composed::{normalize, with_copy};
+use crate::providers::composed::{guard_reflectors, normalize, with_copy};
 use crate::providers::gpu::binding::raw;
 use crate::providers::gpu::outcomes::iterate;
 use crate::providers::require;
@@ -19,20 +19,27 @@ pub(crate) struct Spectral;
 fn decompose<T: Scalar>(
     job: Eigen,
     uplo: Uplo,
-    a: ViewMut<T, Cuda>,
+    mut a: ViewMut<T, Cuda>,
     values: ViewMut<T::Real, Cuda>,
     ctx: &ExecutionContext<Cuda>,
 ) -> Attempt {
     let (params, job) = (params(ctx)?, c_int::from(job == Eigen::Vectors));
-    let (kind, real, (n, _, a, lda), w) = (data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
+    let (kind, real, (n, _, first, lda), w) = (data_type::<T>(), data_type::<T::Real>(), wide(&a), raw(&values).0);
     let sizes = Sizes::query(|device, host| unsafe {
-        sys::heevd_size(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, device, host)
+        sys::heevd_size(ctx, params, job, uplo, n, kind, first, lda, real, w, kind, device, host)
     })?;
+    let scales = guard_reflectors(uplo, a.reborrow(), ctx)?;
     iterate(Routine::Heevd, ctx, |info| {
         sizes.lend(ctx, |work| unsafe {
-            sys::heevd(ctx, params, job, uplo, n, kind, a, lda, real, w, kind, work.0, work.1, work.2, work.3, info)
+            sys::heevd(ctx, params, job, uplo, n, kind, first, lda, real, w, kind, work.0, work.1, work.2, work.3, info)
         })
     })
+    .map_err(Refusal::into_error)?;
+    scale_back(scales, values, ctx)
+}
+
+fn scale_back<R: Scalar>(scales: [R; 2], mut values: ViewMut<R, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    Ok(scales.into_iter().try_for_each(|scale| views::lascl(Part::Full, scale, values.reborrow(), ctx))?)
 }
 
 // SAFETY: cuSOLVER is given the views, with their own shapes, the workspace that it asked for, and a handle bound to
@@ -69,7 +76,8 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Spectral {
             (params(ctx)?, c_int::from(vectors.is_some()), data_type::<T>(), data_type::<T::Real>());
         let (count, il, iu, mut found_count) = (values.rows(), first as i64 + 1, (first + values.rows()) as i64, 0);
         let (unread, found) = (T::Real::zero(), &raw mut found_count);
-        with_copy(uplo.into(), a.as_view(), ctx, |copy| {
+        with_copy(uplo.into(), a.as_view(), ctx, |mut copy| {
+            let scales = guard_reflectors(uplo, copy.reborrow(), ctx)?;
             ctx.workspace(a.rows(), 1, |all| {
                 let ((n, _, a, lda), w, bound) = (wide(&copy), raw(&all).0, &raw const unread);
                 let sizes = Sizes::query(|device, host| unsafe {
@@ -113,6 +121,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for Spectral {
             if unsafe { *found } as usize != count {
                 return Err(Error::NoConvergence { routine: "heevr" }.into());
             }
+            scale_back(scales, values, ctx)?;
             Ok(vectors.map_or(Ok(()), |mut vectors| vectors.copy_from(copy.as_view().slice(.., ..count), ctx))?)
         })
     }

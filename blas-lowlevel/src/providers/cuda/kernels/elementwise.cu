@@ -100,19 +100,6 @@ extern "C" __global__ void flag_not_finite(int part, int m, int n, const T* a, i
     if (!all_finite) atomicOr(flag, 1);
 }
 
-// A thread to each column. Pivots count from 1.
-extern "C" __global__ void swap_rows(int is_backward, int first, int steps, const int* pivots, int n, T* a, int lda) {
-    const Index j = (Index)blockIdx.x * blockDim.x + threadIdx.x;
-    if (j >= n) return;
-    T* column = a + j * lda;
-    for (int step = 0; step < steps; step++) {
-        const int place = is_backward ? steps - 1 - step : step, row = first + place, other = pivots[place] - 1;
-        const T moved = column[row];
-        column[row] = column[other];
-        column[other] = moved;
-    }
-}
-
 // Turns cuSOLVER's 64-bit pivots into ours, in range whatever the matrix held.
 extern "C" __global__ void narrow_pivots(int steps, int first, int rows, const Index* wide, int* pivots) {
     const Index step = (Index)blockIdx.x * blockDim.x + threadIdx.x;

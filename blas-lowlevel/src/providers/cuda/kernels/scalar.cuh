@@ -47,3 +47,13 @@ __device__ inline T scaled(T factor, T a) {
 }
 
 __device__ inline bool in_part(int part, Index i, Index j) { return part == FULL || (part == LOWER ? i >= j : i <= j); }
+
+constexpr unsigned ALL_LANES = 0xffffffff;
+
+// `a` as the lane `source` of this warp has it.
+__device__ inline T from_lane(T a, int source) {
+    return make(__shfl_sync(ALL_LANES, re(a), source), IS_COMPLEX ? __shfl_sync(ALL_LANES, im(a), source) : 0);
+}
+
+// The order of the largest square that a block works on in shared memory. This follows `leaf_order` on the Rust side.
+constexpr int LEAF = sizeof(T) == 16 ? 32 : 64;

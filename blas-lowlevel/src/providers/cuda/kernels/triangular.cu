@@ -3,7 +3,7 @@
 // Strides, which may be negative, turn every side, triangle and transposition into a lower triangle on the left.
 
 // The triangle is worked on in two halves, each of which a thread holds in registers.
-constexpr int HALF = sizeof(T) == 16 ? 16 : 32;
+constexpr int HALF = LEAF / 2;
 constexpr int THREADS = 64;
 
 // l(i, k) is a[i * a_row + k * a_col]; entry k of right-hand side s is b[k * b_entry + s * b_side]. n <= 2 HALF.

@@ -32,6 +32,53 @@ fn with_alpha<T: Scalar, V: Vendor>(
     }
 }
 
+/// `C ← alpha·A·B` for `count` triples. Each operand is the first of its kind, with the elements from one to the next.
+///
+/// # Safety
+///
+/// All those blocks may be used as the first ones may.
+#[cfg(feature = "cuda")]
+pub unsafe fn gemm_batch<T: Scalar, V: Vendor>(
+    alpha: T,
+    (a, a_step): (View<T, V>, usize),
+    (b, b_step): (View<T, V>, usize),
+    (c, c_step): (ViewMut<T, V>, usize),
+    count: usize,
+    ctx: &ExecutionContext<V>,
+) -> Attempt {
+    let (plain, zero) = (Op::NoTrans, T::zero());
+    if count == 1 {
+        return Ok(crate::views::gemm(plain, plain, alpha, a, b, zero, c, ctx)?);
+    }
+    let (m, n, k, (a, lda), (b, ldb), (c, ldc)) =
+        (int(c.rows()), int(c.cols()), int(a.cols()), raw(&a), raw(&b), raw(&c));
+    let (alpha, zero, [a_step, b_step, c_step]) =
+        (Aligned(alpha), Aligned(zero), [a_step, b_step, c_step].map(|step| step as i64));
+    // SAFETY: the caller's promise.
+    unsafe {
+        sys::gemms(
+            ctx,
+            plain,
+            plain,
+            m,
+            n,
+            k,
+            alpha.as_ptr(),
+            a,
+            lda,
+            a_step,
+            b,
+            ldb,
+            b_step,
+            zero.as_ptr(),
+            c,
+            ldc,
+            c_step,
+            int(count),
+        )
+    }
+}
+
 const RECTANGLES_ONLY: &str = "has this routine only for whole rectangles";
 
 // SAFETY: the library is given the views, with their own shapes, and a handle bound to the context's stream.

@@ -37,6 +37,10 @@ bind! { BLAS;
 
     fn gemm = names!("gemm"), (op_a: Op, op_b: Op, m: int, n: int, k: int, alpha: *const T, a: *mut T, lda: int,
         b: *mut T, ldb: int, beta: *const T, c: *mut T, ldc: int);
+    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
+    fn gemms = names!("gemm_strided_batched"), (op_a: Op, op_b: Op, m: int, n: int, k: int, alpha: *const T, a: *mut T,
+        lda: int, a_step: i64, b: *mut T, ldb: int, b_step: i64, beta: *const T, c: *mut T, ldc: int, c_step: i64,
+        count: int);
     fn symm = names!("symm"), (side: Side, uplo: Uplo, m: int, n: int, alpha: *const T, a: *mut T, lda: int,
         b: *mut T, ldb: int, beta: *const T, c: *mut T, ldc: int);
     fn hemm = names!("symm", "hemm"), (side: Side, uplo: Uplo, m: int, n: int, alpha: *const T, a: *mut T,

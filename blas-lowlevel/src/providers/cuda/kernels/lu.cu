@@ -1,0 +1,179 @@
+// LU with partial pivoting of a narrow panel, held in the registers of one cluster of blocks.
+//
+// Rows never move: each keeps count of its place, and is written there at the end. In each step the blocks send their
+// best row to each other, which is the only exchange. Before compute capability 9 a cluster is a single block.
+
+constexpr int MOST_THREADS = 512;
+constexpr int MOST_BLOCKS = 16;
+constexpr int NOWHERE = 0x7fffffff;
+typedef unsigned long long Word;
+
+// A row that offers itself as the pivot's. Its first entry is the reciprocal of the pivot, if that is a normal number.
+template <int WIDTH> struct __align__(16) Offer {
+    T row[WIDTH];
+    Word size, place;
+};
+
+// The bits of a size are in the order of sizes.
+__device__ inline Word size_of(T a) { return __double_as_longlong(fabs((double)re(a)) + fabs((double)im(a))); }
+__device__ inline bool is_normal(Word size) { return size >= size_of(make(sizeof(Real) == 4 ? 1.1754944e-38 : 2.3e-308)); }
+
+__device__ inline unsigned largest_in_warp(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(ALL_LANES, value);
+#else
+    for (int away = 16; away > 0; away /= 2) value = max(value, __shfl_xor_sync(ALL_LANES, value, away));
+    return value;
+#endif
+}
+
+// The lane with the largest size, and among equals with the first place.
+__device__ inline int best_lane(Word size, int place) {
+    bool is_in = (unsigned)(size >> 32) == largest_in_warp(size >> 32);
+    unsigned lanes = __ballot_sync(ALL_LANES, is_in);
+    if (lanes & (lanes - 1)) {
+        is_in &= (unsigned)size == largest_in_warp(is_in ? (unsigned)size : 0);
+        is_in &= ~place == largest_in_warp(is_in ? ~place : 0);
+        lanes = __ballot_sync(ALL_LANES, is_in);
+    }
+    return __ffs(lanes) - 1;
+}
+
+// Counts the bytes that arrive from the cluster.
+struct Mailbox {
+    Word barrier;
+
+#if __CUDA_ARCH__ >= 900
+    __device__ static unsigned address(const void* shared) { return __cvta_generic_to_shared(shared); }
+    __device__ static void meet() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+    __device__ void open() { asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address(this)) : "memory"); }
+
+    __device__ void expect(int bytes) {
+        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address(this)), "r"(bytes) : "memory");
+    }
+
+    // Writes to what is `slot` in the block `block`, and tells its mailbox.
+    __device__ void send(int block, Word* slot, Word word) {
+        asm volatile("{ .reg .b32 slot, box;"
+                     "mapa.shared::cluster.u32 slot, %0, %2; mapa.shared::cluster.u32 box, %1, %2;"
+                     "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [slot], %3, [box]; }"
+                     ::"r"(address(slot)), "r"(address(this)), "r"(block), "l"(word) : "memory");
+    }
+
+    __device__ void await(int round) {
+        for (unsigned is_full = 0; !is_full;) {
+            asm volatile("{ .reg .pred full; mbarrier.try_wait.parity.shared::cta.b64 full, [%1], %2; selp.u32 %0, 1, 0, full; }"
+                         : "=r"(is_full) : "r"(address(this)), "r"(round % 2) : "memory");
+        }
+    }
+#else
+    __device__ static void meet() {}
+    __device__ void open() {}
+    __device__ void expect(int) {}
+    __device__ void send(int, Word*, Word) {}
+    __device__ void await(int) {}
+#endif
+};
+
+// A thread has ROWS rows of at most WIDTH columns. Each step rotates a row by one, so that the loop needs no index.
+template <int ROWS, int WIDTH> __device__ void factor(int m, int n, T* a, int lda, int first_step, int* pivots) {
+    constexpr int WORDS = sizeof(Offer<WIDTH>) / sizeof(Word);
+    // Two of each, since a fast thread may be a step ahead.
+    __shared__ Offer<WIDTH> of_warps[2][MOST_THREADS / 32], of_blocks[2][MOST_BLOCKS];
+    __shared__ Mailbox mailboxes[2];
+    const int lane = threadIdx.x % 32, warp = threadIdx.x / 32, warps = blockDim.x / 32, blocks = gridDim.x, steps = min(m, n);
+    const auto best_of = [&](const Offer<WIDTH>* offers, int count) {
+        return offers + best_lane(lane < count ? offers[lane].size : 0, lane < count ? offers[lane].place : NOWHERE);
+    };
+
+    T rows[ROWS][WIDTH];
+    int places[ROWS];
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        const int i = (r * blocks + blockIdx.x) * blockDim.x + threadIdx.x;
+        places[r] = i < m ? i : -1;
+#pragma unroll
+        for (int c = 0; c < WIDTH; c++) rows[r][c] = i < m && c < n ? a[i + c * (Index)lda] : make(0);
+    }
+    if (blocks > 1) {
+        if (threadIdx.x < 2) mailboxes[threadIdx.x].open();
+        Mailbox::meet();
+    }
+
+#pragma unroll 1
+    for (int j = 0; j < steps; j++) {
+        Word size = 0;
+        int place = NOWHERE;
+        T head = make(1);
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            const Word own = size_of(rows[r][0]);
+            if (places[r] >= j && (own > size || (own == size && places[r] < place))) size = own, place = places[r], head = rows[r][0];
+        }
+        const T reciprocal = quotient(make(1), is_normal(size) ? head : make(1));
+        if (lane == best_lane(size, place)) {
+            Offer<WIDTH>& offer = of_warps[j % 2][warp];
+            offer.size = size, offer.place = place, offer.row[0] = is_normal(size) ? reciprocal : head;
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) {
+                if (places[r] != place) continue;
+#pragma unroll
+                for (int c = 1; c < WIDTH; c++) offer.row[c] = rows[r][c];
+            }
+        }
+        if (blocks > 1 && threadIdx.x == 0) mailboxes[j % 2].expect(blocks * sizeof(Offer<WIDTH>));
+        __syncthreads();
+
+        const Offer<WIDTH>* best = best_of(of_warps[j % 2], warps);
+        if (blocks > 1) {
+            for (int block = warp; block < blocks; block += warps) {
+                for (int word = lane; word < WORDS; word += 32) {
+                    mailboxes[j % 2].send(block, (Word*)&of_blocks[j % 2][blockIdx.x] + word, ((const Word*)best)[word]);
+                }
+            }
+            mailboxes[j % 2].await(j / 2);
+            best = best_of(of_blocks[j % 2], blocks);
+        }
+        const int pivot = best->place;
+        if (blockIdx.x == 0 && threadIdx.x == 0) pivots[j] = first_step + pivot + 1;
+
+        T multipliers[ROWS], finished[ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            places[r] = places[r] == pivot ? j : places[r] == j ? pivot : places[r];
+            T ratio = rows[r][0] * best->row[0];
+            if (!is_normal(best->size)) ratio = best->size == 0 ? rows[r][0] : quotient(rows[r][0], best->row[0]);
+            multipliers[r] = places[r] > j ? ratio : make(0);
+            finished[r] = places[r] > j ? ratio : rows[r][0];
+        }
+#pragma unroll
+        for (int c = 1; c < WIDTH; c++) {
+            // The last j entries are multipliers already.
+            const T u = c < WIDTH - j ? best->row[c] : make(0);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) rows[r][c - 1] = rows[r][c] - multipliers[r] * u;
+        }
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) rows[r][WIDTH - 1] = finished[r];
+    }
+
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+#pragma unroll
+        for (int c = 0; c < WIDTH; c++) {
+            const int j = (c + steps) % WIDTH;
+            if (places[r] >= 0 && j < n) a[places[r] + j * (Index)lda] = rows[r][c];
+        }
+    }
+    // No block may end while another can still write to it.
+    if (blocks > 1) Mailbox::meet();
+}
+
+#define FACTOR_PANEL(name, rows)                                                                                       \
+    extern "C" __global__ __launch_bounds__(MOST_THREADS) void name(int m, int n, T* a, int lda, int first_step, int* pivots) { \
+        factor<rows, LEAF / 2 / rows>(m, n, a, lda, first_step, pivots);                                               \
+    }
+
+FACTOR_PANEL(factor_panel_1, 1)
+FACTOR_PANEL(factor_panel_2, 2)
+FACTOR_PANEL(factor_panel_4, 4)

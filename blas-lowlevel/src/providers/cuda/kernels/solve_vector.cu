@@ -1,0 +1,144 @@
+// Forward substitution with one right-hand side, in one launch.
+//
+// A block owns 64 rows. It subtracts each earlier part of the solution as that appears, and then solves for its own.
+// A value announces itself by replacing a pattern of all ones, which saves the round trip of a flag.
+
+constexpr int ROWS = 64;
+constexpr int THREADS = 256;
+constexpr int EACH = ROWS * ROWS / THREADS;
+
+__device__ inline bool is_pending(float x) { return __float_as_int(x) == -1; }
+__device__ inline bool is_pending(double x) { return __double_as_longlong(x) == -1; }
+
+__device__ inline void publish(T* slot, T value) {
+    const Real parts[] = {re(value), im(value)};
+    for (int p = 0; p <= IS_COMPLEX; p++) ((volatile Real*)slot)[p] = is_pending(parts[p]) ? nan("") : parts[p];
+}
+
+__device__ inline T await(const T* slot, bool is_urgent) {
+    for (const volatile Real* parts = (const volatile Real*)slot;;) {
+        const Real x = parts[0], y = parts[IS_COMPLEX];
+        if (!is_pending(x) && !is_pending(y)) return make(x, y);
+        if (!is_urgent) __nanosleep(400);
+    }
+}
+
+// Whether a value has all its digits, with room to spare.
+__device__ inline bool is_in_range(T a) {
+    const Real size = fabs(re(a)) + fabs(im(a)), limit = sizeof(Real) == 4 ? 1e36 : 1e305;
+    return size * limit > 1 && size < limit;
+}
+
+// Where column k of a packed strict triangle has row i.
+__device__ constexpr int packed(int i, int k) { return k * (2 * ROWS - k - 1) / 2 + i - k - 1; }
+
+// l(i, k) is a[i * a_row + k * a_col], and entry i of the vector is x[i * x_step]. `solved` and `ticket` are all ones.
+extern "C" __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 4) void solve_vector(int n, int conjugate,
+        int unit, const T* a, Index a_row, Index a_col, T* x, Index x_step, T* solved, unsigned* ticket) {
+    // The diagonal block, with each column divided by its pivot unless that leaves the range.
+    __shared__ T triangle[ROWS * (ROWS - 1) / 2], pivots[ROWS], reciprocals[ROWS];
+    __shared__ T arrived[2][ROWS], partial[THREADS / ROWS][ROWS];
+    __shared__ int own;
+
+    // Blocks start in no fixed order. By ticket, one only ever waits for others that are running.
+    if (threadIdx.x == 0) own = atomicAdd(ticket, 1) + 1;
+    __syncthreads();
+    const int t = threadIdx.x, top = own * ROWS, fast = t % ROWS, slow = t / ROWS * EACH;
+    const bool along_rows = a_row == 1 || a_row == -1;
+    const auto row_at = [&](int c) { return along_rows ? fast : slow + c; };
+    const auto col_at = [&](int c) { return along_rows ? slow + c : fast; };
+    const auto entry = [&](const T* at) { return conjugate ? conj(*at) : *at; };
+    const T* first = a + (top + row_at(0)) * a_row + col_at(0) * a_col;
+    const Index step = along_rows ? a_col : a_row;
+
+    if (t < ROWS) {
+        pivots[t] = unit || top + t >= n ? make(1) : entry(a + (top + t) * (a_row + a_col));
+        reciprocals[t] = quotient(make(1), pivots[t]);
+    }
+    T y[2];
+    for (int h = 0; h < 2; h++) y[h] = t < 32 && top + 32 * h + t < n ? x[(top + 32 * h + t) * x_step] : make(0);
+    T values[EACH], sums[EACH];
+#pragma unroll
+    for (int c = 0; c < EACH; c++) {
+        values[c] = row_at(c) > col_at(c) && top + row_at(c) < n ? entry(first + top * a_col + c * step) : make(0);
+    }
+    __syncthreads();
+    bool fits = is_in_range(reciprocals[fast]);
+#pragma unroll
+    for (int c = 0; c < EACH; c++) fits &= is_zero(values[c]) || is_in_range(values[c] * reciprocals[col_at(c)]);
+    const bool is_divided = __syncthreads_and(fits);
+#pragma unroll
+    for (int c = 0; c < EACH; c++) {
+        const T value = is_divided ? values[c] * reciprocals[col_at(c)] : values[c];
+        if (row_at(c) > col_at(c)) triangle[packed(row_at(c), col_at(c))] = value;
+        sums[c] = make(0);
+    }
+
+    const auto receive = [&](int left) {
+        T* part = arrived[left / ROWS % 2];
+        if (t < ROWS) part[t] = await(solved + left + t, top - left <= 3 * ROWS);
+        __syncthreads();
+        return part;
+    };
+    if (along_rows) {
+        for (int left = 0; left < top; left += ROWS) {
+#pragma unroll
+            for (int c = 0; c < EACH; c++) values[c] = top + fast < n ? entry(first + (left + c) * a_col) : make(0);
+            const T* part = receive(left);
+#pragma unroll
+            for (int c = 0; c < EACH; c++) sums[c % 4] = sums[c % 4] + values[c] * part[slow + c];
+        }
+        partial[t / ROWS][fast] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    } else {
+        // Half a warp takes eight rows, and each of its lanes two columns of those.
+        const int lane = t % 32, half = lane / 16;
+        const T* mine = first + (half * EACH / 2) * a_row - half * 16 * a_col;
+        for (int left = 0; left < top; left += ROWS) {
+#pragma unroll
+            for (int c = 0; c < EACH; c++) {
+                const bool is_there = top + slow + half * EACH / 2 + c / 2 < n;
+                values[c] = is_there ? entry(mine + c / 2 * a_row + (left + c % 2 * 16) * a_col) : make(0);
+            }
+            const T* part = receive(left) + fast - half * 16;
+#pragma unroll
+            for (int c = 0; c < EACH; c++) sums[c / 2] = sums[c / 2] + values[c] * part[c % 2 * 16];
+        }
+        // Each round halves the sums of a lane, and doubles the lanes that a sum covers.
+#pragma unroll
+        for (int count = EACH / 4; count > 0; count /= 2) {
+            const bool is_upper = lane & 2 * count;
+#pragma unroll
+            for (int c = 0; c < EACH / 4; c++) {
+                if (c >= count) continue;
+                const T kept = is_upper ? sums[c + count] : sums[c], given = is_upper ? sums[c] : sums[c + count];
+                sums[c] = kept + from_lane(given, lane ^ 2 * count);
+            }
+        }
+        partial[fast / 32 * 2 + lane % 2][slow + lane / 2] = sums[0];
+    }
+    __syncthreads();
+    if (t >= 32) return;
+
+#pragma unroll
+    for (int h = 0; h < 2; h++) {
+        const int i = 32 * h + t;
+        y[h] = y[h] - ((partial[0][i] + partial[1][i]) + (partial[2][i] + partial[3][i]));
+    }
+    const auto subtract = [&](int k, T known) {
+        if (t > k) y[0] = y[0] - triangle[packed(t, k)] * known;
+        if (32 + t > k) y[1] = y[1] - triangle[packed(32 + t, k)] * known;
+    };
+    if (is_divided) {
+#pragma unroll
+        for (int k = 0; k < ROWS - 1; k++) subtract(k, from_lane(y[k / 32], k % 32));
+    } else {
+#pragma unroll 1
+        for (int k = 0; k < ROWS - 1; k++) subtract(k, quotient(from_lane(k < 32 ? y[0] : y[1], k % 32), pivots[k]));
+    }
+#pragma unroll
+    for (int h = 0; h < 2; h++) {
+        const int i = top + 32 * h + t;
+        const T value = is_divided ? scaled(reciprocals[i - top], y[h]) : quotient(y[h], pivots[i - top]);
+        if (i < n) publish(solved + i, value), x[i * x_step] = value;
+    }
+}
