@@ -181,9 +181,11 @@ macro_rules! scalar_pair {
             const EPSILON: Self = $real::EPSILON;
             const MIN_POSITIVE: Self = $real::MIN_POSITIVE;
 
+            #[inline]
             fn narrow(value: f64) -> Self {
                 value as Self
             }
+            #[inline]
             fn to_f64(self) -> f64 {
                 self as f64
             }
@@ -193,12 +195,15 @@ macro_rules! scalar_pair {
             type Real = Self;
             const DTYPE: DType = DType::$real_dtype;
 
+            #[inline]
             fn from_parts(re: Self, _: Self) -> Self {
                 re
             }
+            #[inline]
             fn re(self) -> Self {
                 self
             }
+            #[inline]
             fn im(self) -> Self {
                 0.0
             }
@@ -210,6 +215,7 @@ macro_rules! scalar_pair {
             fn sqrt(self) -> Self {
                 $real::sqrt(self)
             }
+            #[inline]
             fn select<F: ScalarFamily>(table: &PerScalar<F>) -> &F::Of<Self> {
                 &table.$real_slot
             }
@@ -219,21 +225,27 @@ macro_rules! scalar_pair {
             type Real = $real;
             const DTYPE: DType = DType::$complex_dtype;
 
+            #[inline]
             fn from_parts(re: $real, im: $real) -> Self {
                 Complex { re, im }
             }
+            #[inline]
             fn re(self) -> $real {
                 self.re
             }
+            #[inline]
             fn im(self) -> $real {
                 self.im
             }
+            #[inline]
             fn abs(self) -> $real {
                 self.norm()
             }
+            #[inline]
             fn sqrt(self) -> Self {
                 Complex::sqrt(self)
             }
+            #[inline]
             fn select<F: ScalarFamily>(table: &PerScalar<F>) -> &F::Of<Self> {
                 &table.$complex_slot
             }

@@ -34,7 +34,7 @@ impl Backend for Cuda {
             Routine::Potrf => Some(&CUSOLVER),
             Routine::Trsm if call.shape.0 * call.shape.1 == call.depth => Some(&NATIVE),
             Routine::Potrs | Routine::Getrs if call.shape.1 == 1 || call.shape.1 >= 256 => Some(&NATIVE),
-            Routine::Potri | Routine::Trtri | Routine::Lauum if call.depth > 384 => Some(&NATIVE),
+            Routine::Potri | Routine::Trtri | Routine::Lauum if call.depth > 256 => Some(&NATIVE),
             Routine::Geqrf if call.shape.0 >= 768 && call.shape.1 > 16 => Some(&NATIVE),
             Routine::Trsv | Routine::Getrf | Routine::Laswp => Some(&NATIVE),
             Routine::Lacpy | Routine::Laset => Some(&NATIVE),

@@ -29,14 +29,14 @@ __device__ inline bool is_in_range(T a) {
     return size * limit > 1 && size < limit;
 }
 
-// Where column k of a packed strict triangle has row i.
-__device__ constexpr int packed(int i, int k) { return k * (2 * ROWS - k - 1) / 2 + i - k - 1; }
+// Where column k of a packed strict triangle has row i. The rows above it give places in the array too.
+__device__ constexpr int packed(int i, int k) { return k * (2 * ROWS - k - 1) / 2 + i - k; }
 
 // l(i, k) is a[i * a_row + k * a_col], and entry i of the vector is x[i * x_step]. `solved` and `ticket` are all ones.
-extern "C" __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 4) void solve_vector(int n, int conjugate,
+extern "C" __global__ __launch_bounds__(THREADS, 2) void solve_vector(int n, int conjugate,
         int unit, const T* a, Index a_row, Index a_col, T* x, Index x_step, T* solved, unsigned* ticket) {
     // The diagonal block, with each column divided by its pivot unless that leaves the range.
-    __shared__ T triangle[ROWS * (ROWS - 1) / 2], pivots[ROWS], reciprocals[ROWS];
+    __shared__ T triangle[ROWS * (ROWS - 1) / 2 + 1], pivots[ROWS], reciprocals[ROWS], given[ROWS];
     __shared__ T arrived[2][ROWS], partial[THREADS / ROWS][ROWS];
     __shared__ int own;
 
@@ -54,9 +54,8 @@ extern "C" __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 4) void s
     if (t < ROWS) {
         pivots[t] = unit || top + t >= n ? make(1) : entry(a + (top + t) * (a_row + a_col));
         reciprocals[t] = quotient(make(1), pivots[t]);
+        given[t] = top + t < n ? x[(top + t) * x_step] : make(0);
     }
-    T y[2];
-    for (int h = 0; h < 2; h++) y[h] = t < 32 && top + 32 * h + t < n ? x[(top + 32 * h + t) * x_step] : make(0);
     T values[EACH], sums[EACH];
 #pragma unroll
     for (int c = 0; c < EACH; c++) {
@@ -65,13 +64,17 @@ extern "C" __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 4) void s
     __syncthreads();
     bool fits = is_in_range(reciprocals[fast]);
 #pragma unroll
-    for (int c = 0; c < EACH; c++) fits &= is_zero(values[c]) || is_in_range(values[c] * reciprocals[col_at(c)]);
-    const bool is_divided = __syncthreads_and(fits);
-#pragma unroll
     for (int c = 0; c < EACH; c++) {
-        const T value = is_divided ? values[c] * reciprocals[col_at(c)] : values[c];
-        if (row_at(c) > col_at(c)) triangle[packed(row_at(c), col_at(c))] = value;
+        const T divided = values[c] * reciprocals[col_at(c)];
+        if (row_at(c) > col_at(c)) triangle[packed(row_at(c), col_at(c))] = divided;
+        fits &= is_zero(values[c]) | is_in_range(divided);
         sums[c] = make(0);
+    }
+    const bool is_divided = __syncthreads_and(fits);
+#pragma unroll 1
+    for (int c = 0; c < EACH && !is_divided; c++) {
+        const bool is_there = row_at(c) > col_at(c) && top + row_at(c) < n;
+        if (is_there) triangle[packed(row_at(c), col_at(c))] = entry(first + top * a_col + c * step);
     }
 
     const auto receive = [&](int left) {
@@ -110,8 +113,8 @@ extern "C" __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 4) void s
 #pragma unroll
             for (int c = 0; c < EACH / 4; c++) {
                 if (c >= count) continue;
-                const T kept = is_upper ? sums[c + count] : sums[c], given = is_upper ? sums[c] : sums[c + count];
-                sums[c] = kept + from_lane(given, lane ^ 2 * count);
+                const T kept = is_upper ? sums[c + count] : sums[c], passed = is_upper ? sums[c] : sums[c + count];
+                sums[c] = kept + from_lane(passed, lane ^ 2 * count);
             }
         }
         partial[fast / 32 * 2 + lane % 2][slow + lane / 2] = sums[0];
@@ -119,14 +122,17 @@ extern "C" __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 4) void s
     __syncthreads();
     if (t >= 32) return;
 
+    T y[2];
 #pragma unroll
     for (int h = 0; h < 2; h++) {
         const int i = 32 * h + t;
-        y[h] = y[h] - ((partial[0][i] + partial[1][i]) + (partial[2][i] + partial[3][i]));
+        y[h] = given[i] - ((partial[0][i] + partial[1][i]) + (partial[2][i] + partial[3][i]));
     }
     const auto subtract = [&](int k, T known) {
-        if (t > k) y[0] = y[0] - triangle[packed(t, k)] * known;
-        if (32 + t > k) y[1] = y[1] - triangle[packed(32 + t, k)] * known;
+        // Loads that are not conditional can start before `known` is.
+        const T upper = y[0] - triangle[packed(t, k)] * known, lower = y[1] - triangle[packed(32 + t, k)] * known;
+        y[0] = k < 31 && t > k ? upper : y[0];
+        y[1] = k < 32 || t > k - 32 ? lower : y[1];
     };
     if (is_divided) {
 #pragma unroll
