@@ -91,8 +91,18 @@ impl<'a, T: Scalar, B: Backend> Hermitian<'a, T, B> {
     /// `A·B` on the left, or `B·A` on the right.
     pub fn multiply(&self, side: Side, b: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
         let mut product = room_for_product(side, b.as_tile(), self.a.rows(), ctx)?;
-        tile::hemm(side, self.uplo, T::one(), &self.a, b, T::zero(), &mut product, ctx)?;
-        Ok(product)
+        self.multiply_into(side, b, &mut product, ctx).map(|()| product)
+    }
+
+    /// The same into a matrix of the shape of `B`, which is not read. It allocates nothing.
+    pub fn multiply_into(
+        &self,
+        side: Side,
+        b: &impl AsTile<T, B>,
+        product: &mut impl AsTileMut<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<()> {
+        tile::hemm(side, self.uplo, T::one(), &self.a, b, T::zero(), product, ctx)
     }
 }
 

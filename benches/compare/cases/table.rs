@@ -59,7 +59,7 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
         "qr-apply" Cubic(1.0), Overwritten, "GQt" "ormqr/unmqr left plain n n n M1 P2 M0 work" => is(qr).apply_q(Left, N, c, ctx);
         "qr-q" Cubic(2.0 * third), Overwritten, "Qt" "orgqr/ungqr n n n M0 P1 work" => is(qr).thin_q(ctx).map(give);
         "triangular-solve" Cubic(0.5), Overwritten, "GL" "trsm left lower plain nonunit n n one M1 M0" => Triangular::new(is(a), Lower, NonUnit)?.solve_in_place(Left, N, c, ctx);
-        "hermitian-product" Cubic(1.0), Overwritten, "GGG" "symm/hemm left lower n n one M1 M2 zero M0" => Hermitian::new(is(a), Lower)?.multiply(Left, is(b), ctx).map(give);
+        "hermitian-product" Cubic(1.0), Overwritten, "GGG" "symm/hemm left lower n n one M1 M2 zero M0" => Hermitian::new(is(a), Lower)?.multiply_into(Left, is(b), c, ctx);
         "solve" Cubic(third), Overwritten, "vG/" "lange '1 n n M1 reals ->real; getrf n n M1 pivots work; gecon '1 n M1 one out work; getrs plain n 1 M1 pivots M0 info" => solvers::solve(is(a), c, ctx).map(give);
         "solve-spd" Cubic(third / 2.0), Overwritten, "vS/" "lansy/lanhe '1 lower n M1 reals ->real; potrf lower n M1 work; pocon lower n M1 one out work; potrs lower n 1 M1 M0 info" => solvers::solve(is(a), c, ctx).map(give);
         "least-squares" Tall, Leading, "hH/" "gelsy m n 1 M1 M0 zeros tiny out work" => solvers::least_squares(is(a), c, ctx).map(|fit| fit.x).map(give);
