@@ -16,6 +16,7 @@ fn check_length<T>(len: usize, rows: usize, cols: usize, ld: usize) -> Result<()
 impl<T: Element, A: Access> Strided<'_, T, Cpu, A> {
     /// A pointer to the top of column `j` that is aligned and not null even if the column is empty.
     #[track_caller]
+    #[inline]
     fn column_start(&self, j: usize) -> *mut T {
         assert!(j < self.cols, "column {j} is out of range for {} columns", self.cols);
         if self.rows == 0 { std::ptr::dangling_mut() } else { self.first.wrapping_add(j * self.ld).raw() }
@@ -23,6 +24,7 @@ impl<T: Element, A: Access> Strided<'_, T, Cpu, A> {
 
     /// Column `j` as a slice.
     #[track_caller]
+    #[inline]
     pub fn col_as_slice(&self, j: usize) -> &[T] {
         self.as_view().into_col_slice(j)
     }
@@ -30,6 +32,7 @@ impl<T: Element, A: Access> Strided<'_, T, Cpu, A> {
 
 impl<'a, T: Element> View<'a, T, Cpu> {
     /// Wraps column-major `data` whose columns are `ld` apart, without a copy.
+    #[inline]
     pub fn from_slice(data: &'a [T], rows: usize, cols: usize, ld: usize) -> Result<Self> {
         check_length::<T>(data.len(), rows, cols, ld)?;
         // SAFETY: the block lies in `data`, and host calls have finished with it when they return.
@@ -38,6 +41,7 @@ impl<'a, T: Element> View<'a, T, Cpu> {
 
     /// Column `j` as a slice that lives as long as the view could.
     #[track_caller]
+    #[inline]
     pub fn into_col_slice(self, j: usize) -> &'a [T] {
         // SAFETY: the column is part of the view, which could be read for `'a`.
         unsafe { std::slice::from_raw_parts(self.column_start(j), self.rows) }
@@ -46,6 +50,7 @@ impl<'a, T: Element> View<'a, T, Cpu> {
 
 impl<'a, T: Element> ViewMut<'a, T, Cpu> {
     /// Wraps column-major `data` whose columns are `ld` apart, without a copy.
+    #[inline]
     pub fn from_mut_slice(data: &'a mut [T], rows: usize, cols: usize, ld: usize) -> Result<Self> {
         check_length::<T>(data.len(), rows, cols, ld)?;
         // SAFETY: the block lies in `data`, and host calls have finished with it when they return.
@@ -54,12 +59,14 @@ impl<'a, T: Element> ViewMut<'a, T, Cpu> {
 
     /// Column `j` as a slice.
     #[track_caller]
+    #[inline]
     pub fn col_as_mut_slice(&mut self, j: usize) -> &mut [T] {
         self.reborrow().into_col_slice(j)
     }
 
     /// Column `j` as a slice that lives as long as the view could.
     #[track_caller]
+    #[inline]
     pub fn into_col_slice(self, j: usize) -> &'a mut [T] {
         // SAFETY: the column is part of the view, which is consumed and could be written for `'a`.
         unsafe { std::slice::from_raw_parts_mut(self.column_start(j), self.rows) }
@@ -70,6 +77,7 @@ impl<T: Element, A: Access> Index<(usize, usize)> for Strided<'_, T, Cpu, A> {
     type Output = T;
 
     #[track_caller]
+    #[inline]
     fn index(&self, (i, j): (usize, usize)) -> &T {
         &self.col_as_slice(j)[i]
     }
@@ -77,6 +85,7 @@ impl<T: Element, A: Access> Index<(usize, usize)> for Strided<'_, T, Cpu, A> {
 
 impl<T: Element> IndexMut<(usize, usize)> for ViewMut<'_, T, Cpu> {
     #[track_caller]
+    #[inline]
     fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut T {
         &mut self.col_as_mut_slice(j)[i]
     }

@@ -28,7 +28,7 @@ impl<'a> Fields<'a> {
         if self.skip_field(word.len()) { Ok(word) } else { Err(Fault::new(format!("the {what} is missing"))) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self, what: &str) -> Result<usize, Fault> {
         // Nine digits fit any `usize`.
         let digits = self.rest.iter().take(9).take_while(|byte| byte.is_ascii_digit());
@@ -49,7 +49,7 @@ impl<'a> Fields<'a> {
     }
 
     /// An index that the file counts from 1, counted from 0.
-    #[inline]
+    #[inline(always)]
     pub fn index(&mut self, what: &str, len: usize) -> Result<usize, Fault> {
         match self.count(what)? {
             index if (1..=len).contains(&index) => Ok(index - 1),
@@ -57,7 +57,7 @@ impl<'a> Fields<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, what: &str) -> Result<f64, Fault> {
         match fast_float2::parse_partial::<f64, _>(self.rest) {
             Ok((value, len)) if value.is_finite() && self.skip_field(len) => Ok(value),
@@ -66,6 +66,7 @@ impl<'a> Fields<'a> {
     }
 
     /// One with Fortran's `D` before the exponent, or one that is not finite.
+    #[cold]
     fn unusual_number(&mut self, what: &str) -> Result<f64, Fault> {
         let word = self.word(what)?;
         let text: Vec<u8> =
@@ -78,7 +79,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Checks that nothing but a comment follows.
-    #[inline]
+    #[inline(always)]
     pub fn end(self, what: &str) -> Result<(), Fault> {
         match self.rest.first() {
             None | Some(b'%') => Ok(()),

@@ -26,6 +26,7 @@ impl Lines {
     }
 
     /// The number of the last line that was read, counted from 1.
+    #[inline]
     pub fn number(&self) -> u64 {
         self.number.max(1)
     }
@@ -36,12 +37,12 @@ impl Lines {
     }
 
     /// The next line that is neither blank nor a comment.
-    #[inline]
+    #[inline(always)]
     pub fn next_content(&mut self) -> Result<Option<&[u8]>, Fault> {
         self.next_where(|line| line.first().is_some_and(|&first| first != b'%'))
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_where(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Result<Option<&[u8]>, Fault> {
         while let Some(line) = self.next_line()? {
             if wanted(self.buffer[line.clone()].trim_ascii()) {
@@ -51,7 +52,7 @@ impl Lines {
         Ok(None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_line(&mut self) -> Result<Option<Range<usize>>, Fault> {
         loop {
             let start = self.unread.start;
@@ -73,6 +74,7 @@ impl Lines {
     }
 
     /// Moves the unfinished line to the front, and reads more after it.
+    #[cold]
     fn refill(&mut self) -> Result<usize, Fault> {
         if self.unread.len() == LONGEST_LINE {
             return Err(Fault::new(format!("the line is longer than {} KiB", LONGEST_LINE >> 10)));

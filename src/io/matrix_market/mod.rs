@@ -3,12 +3,14 @@
 mod fields;
 mod header;
 mod lines;
+mod scatter;
 
 use std::io::{Read, Write};
 
 use fields::Fields;
 use header::{Field, Header, Symmetry};
 use lines::Lines;
+use scatter::Scatter;
 
 use super::{Fault, narrow};
 use crate::prelude::*;
@@ -41,18 +43,21 @@ impl Reader {
 
     /// Reads into a matrix of zeros.
     pub fn read<T: Scalar>(mut self, mut matrix: TileMut<T, Cpu>) -> Result<(), Fault> {
-        let is_coordinate = self.header.is_coordinate;
-        let read = self.for_each_entry(|i, j, value| {
-            let (entry, value) = (&mut matrix[(i, j)], narrow::<T>(value)?);
-            // Not added to a zero, which would lose the sign of -0.
-            *entry = if is_coordinate && !entry.is_zero() { narrow(entry.to_c64() + value.to_c64())? } else { value };
-            Ok(())
-        });
+        let read = if self.header.is_coordinate {
+            let mut scatter = Scatter::new(matrix);
+            let read = self.for_each_entry(|place, value, line| scatter.add(place, narrow(value)?, line));
+            scatter.flush().and(read)
+        } else {
+            self.for_each_entry(|place, value, _| narrow(value).map(|value| matrix[place] = value))
+        };
         read.map_err(|fault| fault.at_line(self.lines.number()))
     }
 
-    /// Visits the stored entries, and those that the symmetry implies.
-    fn for_each_entry(&mut self, mut visit: impl FnMut(usize, usize, c64) -> Result<(), Fault>) -> Result<(), Fault> {
+    /// Visits the stored entries, and those that the symmetry implies, each with the number of its line.
+    fn for_each_entry(
+        &mut self,
+        mut visit: impl FnMut((usize, usize), c64, u64) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         let Header { is_coordinate, field, symmetry, shape: (rows, cols), entries } = self.header;
         let mut array_order = (0..cols).flat_map(|j| (symmetry.first_stored_row(j)..rows).map(move |i| (i, j)));
         let mut stores_lower = None;
@@ -71,7 +76,7 @@ impl Reader {
                 Field::Complex => c64::new(fields.number("real part")?, fields.number("imaginary part")?),
             };
             fields.end("entry")?;
-            visit(i, j, value)?;
+            visit((i, j), value, self.lines.number())?;
             if i == j && symmetry == Symmetry::Skew && value != c64::ZERO {
                 return Err(Fault::new("a skew-symmetric matrix has only zeros on its diagonal"));
             }
@@ -80,7 +85,7 @@ impl Reader {
                 if *stores_lower.get_or_insert(i > j) != (i > j) {
                     return Err(Fault::new("there are entries on both sides of the diagonal: mark the file `general`"));
                 }
-                visit(j, i, symmetry.mirror(value))?;
+                visit((j, i), symmetry.mirror(value), self.lines.number())?;
             }
         }
         match self.lines.next_content()? {
