@@ -59,7 +59,7 @@ impl Backend for Cpu {
             // OpenBLAS's is no faster, and gives up on a subnormal pivot.
             Getrf => Some(&NATIVE),
             // The solvers call these next to work on our pool, where OpenBLAS has one thread, or keeps a core spinning.
-            Laswp | Trtri | Potri => Some(&NATIVE),
+            Laswp | Trtri => Some(&NATIVE),
             Larfb if call.depth <= 192 => Some(&NATIVE),
             // For a wide range, inverse iteration is slower than finding all the vectors.
             Heevr if 4 * call.depth > rows => Some(&NATIVE),
