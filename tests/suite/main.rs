@@ -35,6 +35,7 @@ macro_rules! test_name {
     };
 }
 
+mod allocations;
 mod choice;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -106,6 +107,7 @@ mod prelude {
 
 fn main() {
     let mut suite = prelude::Suite::default();
+    allocations::register(&mut suite);
     choice::register(&mut suite);
     #[cfg(feature = "cuda")]
     cuda::register(&mut suite);

@@ -61,6 +61,8 @@ impl Backend for Cpu {
             // The solvers call these next to work on our pool, where OpenBLAS has one thread, or keeps a core spinning.
             Laswp | Trtri => Some(&NATIVE),
             Larfb if call.depth <= 192 => Some(&NATIVE),
+            // OpenBLAS's gains little from threads.
+            Ungqr => Some(&NATIVE),
             // For a wide range, inverse iteration is slower than finding all the vectors.
             Heevr if 4 * call.depth > rows => Some(&NATIVE),
             Gemv | Heevd | Gesvd => None,

@@ -1,45 +1,15 @@
 //! One call of every routine, at both levels: they agree, they refuse bad arguments by name, and they do not allocate.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use tileblas::{Buffer, HostRef};
 
 use super::*;
+use crate::allocations::usage_of;
 
 pub fn register(suite: &mut Suite) {
     on_every_backend!(suite: pointers_mean_what_tiles_mean, bad_shapes_are_named, bad_strides_are_named);
     on_backend!(suite, Cpu: repeated_calls_allocate_nothing);
     on_backend!(suite, Cuda: repeated_calls_allocate_nothing);
 }
-
-/// Counts each thread's allocations.
-struct Counting;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-// SAFETY: it passes everything on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// Two inputs and three outputs, all positive definite and of order 9, and what else the routines need.
 struct Operands<B: Backend> {
@@ -260,8 +230,7 @@ fn repeated_calls_allocate_nothing<B: Backend>(_: &ExecutionContext<B>) -> Resul
     let ctx = &ExecutionContext::<B>::builder().threads(1).build()?;
     let allocations_in_the_last = |call: &mut dyn FnMut() -> Result<()>| {
         call().and_then(|()| call())?;
-        let before = ALLOCATIONS.get();
-        call().map(|()| ALLOCATIONS.get() - before)
+        usage_of(call).map(|usage| usage.allocations)
     };
     for (routine, _, on_tiles, _) in calls::<B>() {
         let mut operands = Operands::new(ctx)?;
