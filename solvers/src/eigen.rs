@@ -4,6 +4,7 @@ use std::ops::{Bound, Range, RangeBounds};
 
 use tileblas_lowlevel::{Eigen, Pencil};
 
+use crate::cholesky::factor_ops;
 use crate::prelude::*;
 use crate::{Cholesky, cholesky};
 
@@ -86,7 +87,7 @@ impl<'a, T: Scalar, B: Backend> Eigenproblem<'a, T, B> {
 
             tile::hegst(Pencil::Quotient, uplo, &mut a, &factor, ctx)?;
             let mut pairs = solve_standard(job, uplo, a, places, ctx)?;
-            let op = if uplo == Uplo::Lower { Op::ConjTrans } else { Op::NoTrans };
+            let [_, op] = factor_ops(uplo);
             tile::trsm(Side::Left, uplo, op, Diag::NonUnit, T::one(), &factor, &mut pairs.vectors, ctx)?;
             Ok(pairs)
         })

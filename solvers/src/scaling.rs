@@ -140,9 +140,18 @@ pub fn balance<T: Scalar, B: Backend>(
         }
         sizes[side as usize].iter_mut().zip(norms).for_each(|(size, norm)| *size *= norm);
     }
-    let [rows, cols] = [Scaling::evening(&sizes[0], ctx)?, Scaling::evening(&sizes[1], ctx)?];
+    let scalings = [Scaling::evening(&sizes[0], ctx)?, Scaling::evening(&sizes[1], ctx)?];
+    copy_scaled(a, &scalings, scaled, ctx).map(|()| scalings)
+}
+
+/// `scaled ← Dᵣ·A·D`, given the scalings of the rows and of the columns.
+pub fn copy_scaled<T: Scalar, B: Backend>(
+    a: TileRef<T, B>,
+    [rows, cols]: &[Scaling<T, B>; 2],
+    scaled: &mut Matrix<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
     tile::lacpy(Part::Full, &a, scaled, ctx)?;
     cols.apply(Side::Right, scaled, ctx)?;
-    rows.apply(Side::Left, scaled, ctx)?;
-    Ok([rows, cols])
+    rows.apply(Side::Left, scaled, ctx)
 }

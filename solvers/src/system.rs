@@ -125,9 +125,7 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
                     scalings,
                 });
             }
-            tile::lacpy(Part::Full, a, &mut scaled, ctx)?;
-            scalings[1].apply(Side::Right, &mut scaled, ctx)?;
-            scalings[0].apply(Side::Left, &mut scaled, ctx)?;
+            scaling::copy_scaled(a.as_tile(), &scalings, &mut scaled, ctx)?;
         }
         let factor = qr(scaled, ctx)?;
         let solve = |op, x: &mut TileMut<T, B>| match op {

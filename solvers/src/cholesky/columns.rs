@@ -2,6 +2,7 @@
 
 use tileblas_handles::{Access, Strided};
 
+use super::factor_ops;
 use crate::prelude::*;
 
 /// Some columns of the lower triangle, from some row down. For `Upper` it stands for their mirror image, and each
@@ -19,7 +20,7 @@ impl<'a, T: Scalar, B: Backend, A: Access> Columns<Strided<'a, T, B, A>> {
 
     /// What turns the stored tile into the columns that it stands for.
     fn op(&self) -> Op {
-        if self.uplo == Uplo::Lower { Op::NoTrans } else { Op::ConjTrans }
+        factor_ops(self.uplo)[0]
     }
 
     pub fn width(&self) -> usize {

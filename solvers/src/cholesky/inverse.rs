@@ -1,6 +1,6 @@
 //! The inverse, and the condition.
 
-use super::Cholesky;
+use super::{Cholesky, factor_ops};
 use crate::condition;
 use crate::prelude::*;
 
@@ -15,7 +15,7 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> Cholesky<T, B, M> {
     /// An estimate of `1 / (‖A‖₁·‖A⁻¹‖₁)`, from about ten solves and products. It waits for each.
     pub fn rcond(&self, ctx: &ExecutionContext<B>) -> Result<T::Real> {
         let product = |_, x: &mut TileMut<T, B>| {
-            self.ops()
+            factor_ops(self.uplo)
                 .into_iter()
                 .rev()
                 .try_for_each(|op| tile::trmv(self.uplo, op, Diag::NonUnit, &self.factor, x, ctx))

@@ -54,11 +54,6 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> Cholesky<T, B, M> {
         Matrix::from_part(self.uplo.into(), &self.factor, ctx)
     }
 
-    /// The flags that make `L` and `Lᴴ` of the stored triangle.
-    fn ops(&self) -> [Op; 2] {
-        if self.uplo == Uplo::Lower { [Op::NoTrans, Op::ConjTrans] } else { [Op::ConjTrans, Op::NoTrans] }
-    }
-
     /// The natural logarithm of the determinant of `A`. It waits for the device.
     pub fn logdet(&self, ctx: &ExecutionContext<B>) -> Result<T::Real> {
         let diagonal = self.factor().diagonal().to_col_major(ctx)?;
@@ -70,4 +65,9 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> fmt::Debug for Cholesky<T, B, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Cholesky").field("factor", &self.factor()).field("uplo", &self.uplo).finish()
     }
+}
+
+/// The flags that make `L` and `Lᴴ` of a stored triangle.
+pub(crate) fn factor_ops(uplo: Uplo) -> [Op; 2] {
+    if uplo == Uplo::Lower { [Op::NoTrans, Op::ConjTrans] } else { [Op::ConjTrans, Op::NoTrans] }
 }

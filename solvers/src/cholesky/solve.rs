@@ -1,6 +1,6 @@
 //! Solving with the factor.
 
-use super::Cholesky;
+use super::{Cholesky, factor_ops};
 use crate::prelude::*;
 
 impl<T: Scalar, B: Backend, M: AsTile<T, B>> Cholesky<T, B, M> {
@@ -16,6 +16,6 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> Cholesky<T, B, M> {
     pub fn solve_in_place(&self, b: &mut impl AsTileMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
         check_rows("solve", b.as_tile(), self.order())?;
         let solve = |op| tile::trsm(Side::Left, self.uplo, op, Diag::NonUnit, T::one(), &self.factor, b, ctx);
-        self.ops().into_iter().try_for_each(solve)
+        factor_ops(self.uplo).into_iter().try_for_each(solve)
     }
 }

@@ -24,7 +24,7 @@ pub fn geqrf_unchecked<T: Scalar, B: Backend>(
     views::geqrf_unchecked(a.as_tile_mut(), tau.as_tile_mut(), ctx)
 }
 
-/// [`geqrf_unchecked`] and [`larft`] in one, for a panel: much faster than those two.
+/// [`geqrf_unchecked`] and [`larft`] in one, for a panel.
 ///
 /// `A` is m by n with n ≤ m. `T` is n by n; it gets `tau` as its diagonal, and zeros under that. On a GPU it may wait.
 pub fn geqrt<T: Scalar, B: Backend>(

@@ -1,7 +1,8 @@
 //! Keeping values in the range of their type, and finding those that have left it.
 
+use super::halve;
 use super::triangular::explicit;
-use super::{halve, with_constant};
+use super::vectors::with_constant;
 use crate::prelude::*;
 use crate::views;
 
@@ -55,6 +56,16 @@ pub fn guard_reflectors<T: Scalar, B: Backend>(
             .try_for_each(|shift| views::ger(Symmetry::Symmetric, shift, ones, ones, a.reborrow(), ctx))
     })?;
     Ok([T::Real::one() / size, scale])
+}
+
+/// Undoes [`guard_reflectors`] on the eigenvalues. The product of the two factors could leave the range.
+#[cfg(any(feature = "cuda", feature = "rocm"))]
+pub fn scale_back<R: Scalar, B: Backend>(
+    scales: [R; 2],
+    mut values: ViewMut<R, B>,
+    ctx: &ExecutionContext<B>,
+) -> Attempt {
+    Ok(scales.into_iter().try_for_each(|scale| views::lascl(Part::Full, scale, values.reborrow(), ctx))?)
 }
 
 /// A column's weighted sum is finite exactly if the column is, given weights that are too small to overflow it.

@@ -10,7 +10,7 @@ use tileblas_handles::rocm::{ROCBLAS, ROCSOLVER};
 use super::reductions::peek;
 use super::sys::{self, solver};
 use crate::prelude::*;
-use crate::providers::composed::{guard_reflectors, is_moderate, normalize, power_near, with_copy};
+use crate::providers::composed::{guard_reflectors, is_moderate, normalize, power_near, scale_back, with_copy};
 use crate::providers::gpu::binding::{TOO_LARGE, int, raw, require_32_bits, with_array};
 use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky, iterate};
 use crate::providers::require;
@@ -149,7 +149,7 @@ unsafe impl<T: Scalar> Routines<T, Rocm> for Rocsolver {
                 })
             })
             .map_err(Refusal::into_error)?;
-            Ok(scales.into_iter().try_for_each(|scale| views::lascl(Part::Full, scale, values.reborrow(), ctx))?)
+            scale_back(scales, values.reborrow(), ctx)
         };
         match job {
             Eigen::Vectors => decompose(sys::rocblas_evect_original, a),

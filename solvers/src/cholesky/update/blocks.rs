@@ -1,5 +1,6 @@
 //! `Q` as a product of small dense ones, each of which mixes `X` with a block column of `L`.
 
+use crate::cholesky::factor_ops;
 use crate::prelude::*;
 use crate::qr::qr;
 
@@ -95,7 +96,7 @@ impl<'a, T: Scalar, B: Backend> Mixer<'a, T, B> {
 
     /// What turns the stored triangle into `L`.
     fn op(&self) -> Op {
-        if self.uplo == Uplo::Lower { Op::NoTrans } else { Op::ConjTrans }
+        factor_ops(self.uplo)[0]
     }
 
     /// `[L X]` from row `j` down, for the block column that starts at `j`.
@@ -113,44 +114,40 @@ impl<'a, T: Scalar, B: Backend> Mixer<'a, T, B> {
 
     /// `[L X] ← stack·Q`
     fn store(&mut self, j: usize, q: TileRef<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
-        let (block, op, one, zero, plain) = (self.block_width(j), self.op(), T::one(), T::zero(), Op::NoTrans);
+        let (block, one, zero, plain) = (self.block_width(j), T::one(), T::zero(), Op::NoTrans);
         let (stack, [for_l, for_x]) = (self.stack.as_tile().slice(j.., ..q.rows()), q.split_cols(block));
         tile::gemm(plain, plain, one, &stack, &for_x, zero, &mut self.x.as_tile_mut().slice(j.., ..), ctx)?;
         ctx.workspace(stack.rows(), block, |mut l| {
             tile::gemm(plain, plain, one, &stack, &for_l, zero, &mut l, ctx)?;
-            tile::geadd(
-                self.uplo.into(),
-                op,
-                one,
-                &l,
-                zero,
-                &mut op.slice(self.factor.reborrow(), j.., j..j + block),
-                ctx,
-            )
+            put_columns(l.as_view(), self.factor.reborrow(), self.uplo, j, ctx)
         })
     }
 
     /// Reflectors leave a real diagonal of either sign, and the products a trace of an imaginary part.
     fn make_diagonal_positive(&mut self, ctx: &ExecutionContext<B>) -> Result<()> {
-        let (n, op, diagonal) = (self.order(), self.op(), self.factor.as_view().diagonal().to_col_major(ctx)?);
+        let (n, diagonal) = (self.order(), self.factor.as_view().diagonal().to_col_major(ctx)?);
         let signs = Matrix::from_fn(n, 1, |i, _| T::from_f64(diagonal[i].re().to_f64().signum()), ctx)?;
         for j in (0..n).step_by(self.width) {
             self.load(j, ctx)?;
             let block = j..j + self.block_width(j);
             let mut l = self.stack.as_tile_mut().slice(j.., ..block.len());
-            tile::scale_cols(&signs.as_tile().slice(block.clone(), ..), &mut l, ctx)?;
-            tile::geadd(
-                self.uplo.into(),
-                op,
-                T::one(),
-                &l,
-                T::zero(),
-                &mut op.slice(self.factor.reborrow(), j.., block),
-                ctx,
-            )?;
+            tile::scale_cols(&signs.as_tile().slice(block, ..), &mut l, ctx)?;
+            put_columns(l.as_view(), self.factor.reborrow(), self.uplo, j, ctx)?;
         }
         let positive: Vec<_> = diagonal.iter().map(|pivot| T::from_real(pivot.re().abs())).collect();
         tile::upload(HostRef::col_major(1, n, &positive)?, &mut self.factor.reborrow().diagonal(), ctx)?;
         tile::check_finite(self.uplo.into(), &self.factor, ctx)
     }
+}
+
+/// Stores `l`, the columns of `L` from row and column `j` on, in the factor's triangle.
+fn put_columns<T: Scalar, B: Backend>(
+    l: TileRef<T, B>,
+    factor: TileMut<T, B>,
+    uplo: Uplo,
+    j: usize,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let [op, _] = factor_ops(uplo);
+    tile::geadd(uplo.into(), op, T::one(), &l, T::zero(), &mut op.slice(factor, j.., j..j + l.cols()), ctx)
 }

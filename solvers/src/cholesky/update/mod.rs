@@ -6,7 +6,7 @@
 mod blocks;
 mod rotations;
 
-use super::Cholesky;
+use super::{Cholesky, factor_ops};
 use crate::prelude::*;
 use crate::qr::qr;
 
@@ -28,7 +28,16 @@ impl<T: Scalar, B: Backend, M: AsTileMut<T, B>> Cholesky<T, B, M> {
     pub fn downdate(&mut self, x: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
         let Some(mut p) = self.thin_copy("downdate", x.as_tile(), ctx)? else { return Ok(()) };
         let (mut r, one) = (Matrix::identity(p.cols(), ctx)?, T::Real::one());
-        tile::trsm(Side::Left, self.uplo, self.ops()[0], Diag::NonUnit, T::one(), &self.factor, &mut p, ctx)?;
+        tile::trsm(
+            Side::Left,
+            self.uplo,
+            factor_ops(self.uplo)[0],
+            Diag::NonUnit,
+            T::one(),
+            &self.factor,
+            &mut p,
+            ctx,
+        )?;
         tile::herk(Uplo::Upper, Op::ConjTrans, -one, &p, one, &mut r, ctx)?;
         decide("downdate", ctx, |ctx| tile::potrf(Uplo::Upper, &mut r, ctx))?;
 

@@ -7,7 +7,7 @@ use tileblas_handles::Cuda;
 use super::workspace::Sizes;
 use super::{data_type, params, sys, wide};
 use crate::prelude::*;
-use crate::providers::composed::{guard_reflectors, normalize, with_copy};
+use crate::providers::composed::{guard_reflectors, normalize, scale_back, with_copy};
 use crate::providers::gpu::binding::raw;
 use crate::providers::gpu::outcomes::iterate;
 use crate::providers::require;
@@ -36,10 +36,6 @@ fn decompose<T: Scalar>(
     })
     .map_err(Refusal::into_error)?;
     scale_back(scales, values, ctx)
-}
-
-fn scale_back<R: Scalar>(scales: [R; 2], mut values: ViewMut<R, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
-    Ok(scales.into_iter().try_for_each(|scale| views::lascl(Part::Full, scale, values.reborrow(), ctx))?)
 }
 
 // SAFETY: cuSOLVER is given the views, with their own shapes, the workspace that it asked for, and a handle bound to
