@@ -1,22 +1,21 @@
-//! The GPU's fast paths at the sizes where they are chosen, on hard input. None may lose more than a digit to cuSOLVER.
+//! Our fast paths at the sizes where they are chosen, on hard input. None may lose more than a digit to the vendor.
 
 use tileblas::solvers::{cholesky, lu, qr};
 
 use crate::prelude::*;
 use crate::routines::{DIAGS, OPS, combinations};
 
-type Gpu = ExecutionContext<Cuda>;
-
 pub fn register(suite: &mut Suite) {
-    macro_rules! in_each_scalar {
-        ($($test:ident),+) => {$(
-            suite.add_on::<Cuda>(&test_name!($test, f32), $test::<f32>);
-            suite.add_on::<Cuda>(&test_name!($test, f64), $test::<f64>);
-            suite.add_on::<Cuda>(&test_name!($test, c32), $test::<c32>);
-            suite.add_on::<Cuda>(&test_name!($test, c64), $test::<c64>);
+    macro_rules! against_the_vendor {
+        ($($test:ident),+) => {$(against_the_vendor!($test: f32, f64, c32, c64);)+};
+        ($test:ident: $($scalar:ty),+) => {$(
+            suite.add_on::<Cuda>(&test_name!($test, $scalar), $test::<$scalar, Cuda>);
+            #[cfg(feature = "openblas")]
+            suite.add_on::<Cpu>(&test_name!($test, $scalar), $test::<$scalar, Cpu>);
         )+};
     }
-    in_each_scalar!(householder, elimination, inverses, one_side);
+    against_the_vendor!(householder, elimination, inverses, one_side);
+    on_backend!(suite, Cpu: only_a_fit_panel_goes_through_its_gram_matrix);
 }
 
 /// A squared-exponential kernel between sorted points.
@@ -44,23 +43,29 @@ fn hard_matrices<T: Scalar>((m, n): (usize, usize)) -> Vec<(String, Dense)> {
     others.map(|(name, a)| (name.to_owned(), a)).into_iter().chain(nearly_parallel).collect()
 }
 
-fn norm<T: Scalar>(a: &impl AsTile<T, Cuda>, ctx: &Gpu) -> Result<f64> {
+fn norm<T: Scalar, B: Backend>(a: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<f64> {
     tile::lange(Norm::Frobenius, a, ctx).map(RealScalar::to_f64)
 }
 
 /// `‖op(a)·b − c‖`
-fn residual<T: Scalar>(op: Op, a: &Matrix<T, Cuda>, b: &Matrix<T, Cuda>, c: &Dense, ctx: &Gpu) -> Result<f64> {
+fn residual<T: Scalar, B: Backend>(
+    op: Op,
+    a: &Matrix<T, B>,
+    b: &Matrix<T, B>,
+    c: &Dense,
+    ctx: &ExecutionContext<B>,
+) -> Result<f64> {
     let mut c = c.upload::<T, _>(ctx)?;
     tile::gemm(op, Op::NoTrans, T::one(), a, b, -T::one(), &mut c, ctx)?;
     norm(&c, ctx)
 }
 
-fn part_of<T: Scalar>(
+fn part_of<T: Scalar, B: Backend>(
     uplo: Uplo,
     (m, n): (usize, usize),
-    a: &impl AsTile<T, Cuda>,
-    ctx: &Gpu,
-) -> Result<Matrix<T, Cuda>> {
+    a: &impl AsTile<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<Matrix<T, B>> {
     let mut kept = Matrix::zeros(m, n, ctx)?;
     tile::lacpy(uplo.into(), &a.as_tile().slice(..m, ..n), &mut kept, ctx)?;
     Ok(kept)
@@ -72,21 +77,22 @@ fn assert_as_good<T: Scalar>(ours: f64, vendors: f64, case: &str) {
     assert!(ours <= 10.0 * vendors.max(T::epsilon().to_f64()), "{case}: {ours:e} against {vendors:e}");
 }
 
-fn householder<T: Scalar>(ctx: &Gpu) -> Result<()> {
+fn householder<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     for (m, n) in [(5001, 64), (3000, 150), (800, 800)] {
         for (name, a) in hard_matrices::<T>((m, n)) {
-            let errors = |q: &Matrix<T, Cuda>, r: &Matrix<T, Cuda>| {
+            let errors = |q: &Matrix<T, B>, r: &Matrix<T, B>| {
                 let loss = residual(Op::ConjTrans, q, q, &Dense::identity(n), ctx)? / (n as f64).sqrt();
                 Result::<_>::Ok([residual(Op::NoTrans, q, r, &a, ctx)? / a.norm(), loss])
             };
-            let by_routine = |ctx: &Gpu| {
+            let by_routine = |ctx: &ExecutionContext<B>| {
                 let (mut q, mut tau) = (a.upload::<T, _>(ctx)?, Matrix::zeros(n, 1, ctx)?);
                 tile::geqrf(&mut q, &mut tau, ctx)?;
                 let r = part_of(Uplo::Upper, (n, n), &q, ctx)?;
                 tile::ungqr(&mut q, &tau, ctx)?;
                 errors(&q, &r)
             };
-            let (vendors, solver) = (ctx.with_ops("geqrf:cusolver", by_routine)?, qr(a.upload::<T, _>(ctx)?, ctx)?);
+            let (vendors, solver) =
+                (ctx.with_ops("geqrf:cusolver,default:openblas", by_routine)?, qr(a.upload::<T, _>(ctx)?, ctx)?);
             for ours in [by_routine(ctx)?, errors(&solver.thin_q(ctx)?, &solver.r(ctx)?)?] {
                 assert_as_good::<T>(ours[0], vendors[0], &format!("the residual of {m} by {n}, {name}"));
                 assert_as_good::<T>(ours[1], vendors[1], &format!("the orthogonality of {m} by {n}, {name}"));
@@ -96,24 +102,25 @@ fn householder<T: Scalar>(ctx: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn elimination<T: Scalar>(ctx: &Gpu) -> Result<()> {
+fn elimination<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     // The tall ones need a cluster of blocks, then two and four rows to a thread, and then do not fit.
     let tall = [3001, 9001, 20001, 33001].map(|m| ("random".to_owned(), Dense::random::<T>((m, 70), 1)));
     for (name, a) in tall.into_iter().chain(hard_matrices::<T>((1100, 1100))) {
         let (m, n) = a.shape();
-        let error = |factor: TileRef<T, Cuda>, pivots: &Pivots<Cuda>| {
+        let error = |factor: TileRef<T, B>, pivots: &Pivots<B>| {
             let (mut l, u) = (part_of(Uplo::Lower, (m, n), &factor, ctx)?, part_of(Uplo::Upper, (n, n), &factor, ctx)?);
             tile::laset(Part::Upper, T::zero(), T::one(), &mut l, ctx)?;
             assert!(tile::lange(Norm::Max, &l, ctx)?.to_f64() <= if T::IS_COMPLEX { 1.4143 } else { 1.0001 });
             tile::laswp(Direction::Backward, pivots, &mut l, ctx)?;
             Result::<_>::Ok(residual(Op::NoTrans, &l, &u, &a, ctx)? / a.norm())
         };
-        let by_routine = |ctx: &Gpu| {
+        let by_routine = |ctx: &ExecutionContext<B>| {
             let (mut factor, mut pivots) = (a.upload::<T, _>(ctx)?, Pivots::new(m, n, ctx)?);
             tile::getrf_unchecked(&mut factor, &mut pivots, ctx)?;
             error(factor.as_tile(), &pivots)
         };
-        let (vendors, case) = (ctx.with_ops("getrf:cusolver", by_routine)?, format!("{m} by {n}, {name}"));
+        let (vendors, case) =
+            (ctx.with_ops("getrf:cusolver,default:openblas", by_routine)?, format!("{m} by {n}, {name}"));
         assert_as_good::<T>(by_routine(ctx)?, vendors, &case);
         if m == n {
             let solver = lu(a.upload::<T, _>(ctx)?, ctx)?;
@@ -123,7 +130,7 @@ fn elimination<T: Scalar>(ctx: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn inverses<T: Scalar>(ctx: &Gpu) -> Result<()> {
+fn inverses<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     let (n, eps) = (1301, T::epsilon().to_f64());
     let kernels = combinations!([0.3, 0.01], [1.0, eps.powf(0.3), 30.0 * n as f64 * eps]).map(|(length, jitter)| {
         (format!("length {length}, jitter {jitter:e}"), gaussian_process((n, n), length, jitter))
@@ -133,19 +140,20 @@ fn inverses<T: Scalar>(ctx: &Gpu) -> Result<()> {
             let (whole, identity) = (a.upload::<T, _>(ctx)?, Dense::identity(n));
             let factor = cholesky(a.upload::<T, _>(ctx)?, uplo, ctx)?.to_triangular(ctx)?;
             // An algorithm is stable on one side, and it may choose which.
-            let error = |x: &Matrix<T, Cuda>, of: &Matrix<T, Cuda>| {
+            let error = |x: &Matrix<T, B>, of: &Matrix<T, B>| {
                 let sides =
                     [residual(Op::NoTrans, x, of, &identity, ctx)?, residual(Op::NoTrans, of, x, &identity, ctx)?];
                 Result::<_>::Ok(sides[0].min(sides[1]) / (norm(x, ctx)? * norm(of, ctx)?) * (n as f64).sqrt())
             };
-            let errors = |ctx: &Gpu| {
+            let errors = |ctx: &ExecutionContext<B>| {
                 let (mut x, mut y) = (part_of(uplo, (n, n), &factor, ctx)?, part_of(uplo, (n, n), &factor, ctx)?);
                 tile::trtri(uplo, Diag::NonUnit, &mut x, ctx)?;
                 tile::potri(uplo, &mut y, ctx)?;
                 tile::mirror(Symmetry::Hermitian, uplo, &mut y, ctx)?;
                 Ok([error(&x, &factor)?, error(&y, &whole)?])
             };
-            let (ours, vendors) = (errors(ctx)?, ctx.with_ops("trtri:cusolver,potri:cusolver", errors)?);
+            let (ours, vendors) =
+                (errors(ctx)?, ctx.with_ops("trtri:cusolver,potri:cusolver,default:openblas", errors)?);
             assert_as_good::<T>(ours[0], vendors[0], &format!("trtri, {uplo:?}, {name}"));
             assert_as_good::<T>(ours[1], vendors[1], &format!("potri, {uplo:?}, {name}"));
         }
@@ -153,7 +161,7 @@ fn inverses<T: Scalar>(ctx: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn one_side<T: Scalar>(ctx: &Gpu) -> Result<()> {
+fn one_side<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     // The quotient of two of these entries is out of range.
     let small = T::Real::MIN_POSITIVE.to_f64().powf(0.75);
     for (first, second) in [(small, 1.0 / small), (1.0 / small, small)] {
@@ -170,13 +178,32 @@ fn one_side<T: Scalar>(ctx: &Gpu) -> Result<()> {
             stored.keep(uplo, c64::ZERO).with_diagonal(&|value| if diag == Diag::Unit { c64::ONE } else { value });
         let (stored, meant) = (stored.upload::<T, _>(ctx)?, meant.upload::<T, _>(ctx)?);
         for op in OPS {
-            let error = |ctx: &Gpu| {
+            let error = |ctx: &ExecutionContext<B>| {
                 let mut x = b.upload::<T, _>(ctx)?;
                 tile::trsv(uplo, op, diag, &stored, &mut x, ctx)?;
                 Ok(residual(op, &meant, &x, &b, ctx)? / b.norm())
             };
-            assert_as_good::<T>(error(ctx)?, ctx.with_ops("trsv:cublas", error)?, &format!("{uplo:?} {op:?} {diag:?}"));
+            assert_as_good::<T>(
+                error(ctx)?,
+                ctx.with_ops("trsv:cublas,default:openblas", error)?,
+                &format!("{uplo:?} {op:?} {diag:?}"),
+            );
         }
+    }
+    Ok(())
+}
+
+fn only_a_fit_panel_goes_through_its_gram_matrix(ctx: &ExecutionContext<Cpu>) -> Result<()> {
+    let random = Dense::random::<f64>((5001, 40), 1);
+    // The sample of the rows misses the one that makes these columns parallel.
+    let hidden = random.map(&|i, _, value| if i == 100 { 1e9.into() } else { value });
+    for (a, is_fit) in [(random.scaled(1e-150), false), (random.scaled(1e150), false), (hidden, false), (random, true)]
+    {
+        let (factor, report) = ctx.explain(|ctx| qr(a.upload::<f64, _>(ctx)?, ctx));
+        assert_eq!(report.ran(Routine::Geqrt, "native"), !is_fit, "{report}");
+        let (q, r) = factor.and_then(|factor| Ok((factor.thin_q(ctx)?, factor.r(ctx)?)))?;
+        assert_as_good::<f64>(residual(Op::NoTrans, &q, &r, &a, ctx)? / a.norm(), 0.0, "the residual");
+        assert_as_good::<f64>(residual(Op::ConjTrans, &q, &q, &Dense::identity(40), ctx)? / 40f64.sqrt(), 0.0, "Q");
     }
     Ok(())
 }

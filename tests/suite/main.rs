@@ -41,7 +41,6 @@ mod choice;
 mod cuda;
 mod deferred;
 mod examples;
-#[cfg(feature = "cuda")]
 mod fast_paths;
 mod files;
 mod join;
@@ -113,7 +112,6 @@ fn main() {
     cuda::register(&mut suite);
     deferred::register(&mut suite);
     examples::register(&mut suite);
-    #[cfg(feature = "cuda")]
     fast_paths::register(&mut suite);
     files::register(&mut suite);
     join::register(&mut suite);

@@ -19,6 +19,7 @@ pub struct Problem<T: Scalar, B: Backend> {
     output: Output,
     /// A letter for each matrix: `G`eneral, `H`igh, the `I`dentity, `S` positive definite, its Cholesky factor `L`, the
     /// L`U` factor of a general one, its `Q`R factor followed by `t`au and the block factor `T`, a `v`ector, or a `h`igh one.
+    /// Ill-conditioned are the high `P`, with nearly parallel columns, and the Cholesky factor `K` of a smooth kernel.
     /// Those before a `/`, or else the first, are put back between calls.
     matrices: &'static str,
     /// The peers' routine and its arguments; see [`crate::peers`].
@@ -34,13 +35,15 @@ impl<T: Number, B: Peers> Problem<T, B> {
         for (seed, kind) in (1..).zip(self.matrices.chars().filter(|&kind| kind != '/')) {
             let mut matrix = match kind {
                 'S' | 'L' => random::positive_definite(n, seed, ctx)?,
+                'K' => smooth_kernel(n, ctx)?,
+                'P' => nearly_parallel(m, n, ctx)?,
                 'I' => Matrix::identity(n, ctx)?,
                 'v' | 't' => random::general(n, 1, seed, ctx)?,
                 'h' | 'H' => random::general(m, if kind == 'H' { n } else { 1 }, seed, ctx)?,
                 _ => random::general(n, n, seed, ctx)?,
             };
             match kind {
-                'L' => tile::potrf(Uplo::Lower, &mut matrix, ctx)?,
+                'L' | 'K' => tile::potrf(Uplo::Lower, &mut matrix, ctx)?,
                 'U' => {
                     tile::getrf(&mut matrix, &mut pivots, ctx)?;
                     let pivots = Pivots::from_indices(n, &pivots.to_indices(ctx)?, ctx)?;
@@ -59,13 +62,27 @@ impl<T: Number, B: Peers> Problem<T, B> {
         }
         let overwritten = &matrices[..self.matrices.find('/').unwrap_or(1)];
         let originals = overwritten.iter().map(|matrix| Matrix::from_tile(matrix, ctx)).collect::<Result<_>>()?;
-        let (reals, rows) = (Matrix::zeros(n, 1, ctx)?, if self.matrices.contains('H') { m } else { n });
+        let (reals, rows) = (Matrix::zeros(n, 1, ctx)?, if self.matrices.contains(['H', 'P']) { m } else { n });
         let operands = Operands { matrices, reals, pivots, returned: Rc::default(), result: None, lu, qr, rows };
         ctx.synchronize()?;
         let mut peers = peers::for_signature(self.signature, &operands)?;
         if !B::QUEUED {
-            peers.extend(faer_peers::for_problem(self.name, &operands));
+            peers.extend(faer_peers::for_problem(self.name.trim_end_matches("-ill"), &operands));
         }
         Ok(Case { output: self.output, operands, originals, ours: self.ours, peers })
     }
+}
+
+/// A squared-exponential kernel, with a condition of about `1/√ε`.
+fn smooth_kernel<T: Scalar, B: Backend>(n: usize, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
+    let jitter = n as f64 * T::epsilon().to_f64().sqrt();
+    let entry = |i: usize, j: usize| (-(3.0 * i.abs_diff(j) as f64 / n as f64).powi(2)).exp();
+    Matrix::from_fn(n, n, |i, j| T::from_f64(entry(i, j) + if i == j { jitter } else { 0.0 }), ctx)
+}
+
+/// Columns that are `√ε` apart. Much closer ones are passed over by faer, which then does less.
+fn nearly_parallel<T: Scalar, B: Backend>(m: usize, n: usize, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
+    let (mut a, shared) = (random::general(m, n, 1, ctx)?, random::general(m, 1, 2, ctx)?);
+    let (ones, apart) = (Matrix::from_fn(1, n, |_, _| T::one(), ctx)?, T::from_f64(T::epsilon().to_f64().sqrt()));
+    tile::gemm(Op::NoTrans, Op::NoTrans, T::one(), &shared, &ones, apart, &mut a, ctx).map(|()| a)
 }

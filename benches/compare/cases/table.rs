@@ -50,12 +50,14 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
 
         "cholesky-solve" Square(1.0), Overwritten, "vL" "potrs lower n 1 M1 M0 info" => Cholesky::from_parts(is(a), Lower)?.solve_in_place(c, ctx);
         "cholesky-inverse" Cubic(third), Overwritten, "L" "potri lower n M0 work" => Cholesky::from_parts(c, Lower)?.invert(ctx).map(drop);
+        "cholesky-inverse-ill" Cubic(third), Overwritten, "K" "potri lower n M0 work" => Cholesky::from_parts(c, Lower)?.invert(ctx).map(drop);
         "cholesky-update" Square(1.0), Overwritten, "Lv/" "" => Cholesky::from_parts(c, Lower)?.update(is(a), ctx);
         "lu" Cubic(third), Overwritten, "G" "getrf n n M0 pivots work" => solvers::lu(c, ctx).map(drop);
         "lu-solve" Square(1.0), Overwritten, "vU" "getrs plain n 1 M1 pivots M0 info" => is(lu).solve_in_place(c, ctx);
         "lu-inverse" Cubic(2.0 * third), Overwritten, "IU" "lacpy 'A n n M1 M0; getri n M0 pivots work | getrs plain n n M1 pivots M0 info" => is(lu).inverse(ctx).map(give);
         "qr" Cubic(2.0 * third), Triangle, "Gt" "geqrf n n M0 P1 work" => solvers::qr(c, ctx).map(drop);
         "qr-tall" Tall, Triangle, "Ht" "geqrf m n M0 P1 work" => solvers::qr(c, ctx).map(drop);
+        "qr-tall-ill" Tall, Triangle, "Pt" "geqrf m n M0 P1 work" => solvers::qr(c, ctx).map(drop);
         "qr-apply" Cubic(1.0), Overwritten, "GQt" "ormqr/unmqr left plain n n n M1 P2 M0 work" => is(qr).apply_q(Left, N, c, ctx);
         "qr-q" Cubic(2.0 * third), Overwritten, "Qt" "orgqr/ungqr n n n M0 P1 work" => is(qr).thin_q(ctx).map(give);
         "triangular-solve" Cubic(0.5), Overwritten, "GL" "trsm left lower plain nonunit n n one M1 M0" => Triangular::new(is(a), Lower, NonUnit)?.solve_in_place(Left, N, c, ctx);

@@ -12,8 +12,9 @@ use faer::{Accum, Conj, MatMut, MatRef};
 use num_complex::{Complex32, Complex64};
 pub use region::{Region, Target};
 pub use simd::{
-    BLOCK_HEIGHT_BYTES, GROUP, LEAF_ORDER, STRIP_BYTES, Sweep, WIDTH, cholesky_scratch_len, packed_triangle_len,
-    vectorized,
+    Action, BLOCK_HEIGHT_BYTES, GROUP, LEAF_ORDER, Pass, Reflectors, STRIP_BYTES, Sides, Sweep, WIDTH,
+    cholesky_scratch_len, lu_scratch_len, packed_reflectors_len, packed_triangle_len, qr_scratch_len,
+    reflect_scratch_len, swap_in_columns, triangle_scratch_len, vectorized,
 };
 
 /// A matrix that may be read conjugated.
@@ -46,13 +47,25 @@ pub struct Kernels<T> {
     pub svd_scratch_len: fn(shape: (usize, usize), columns: [Option<usize>; 2], threads: usize) -> usize,
     /// Makes a pass over some columns, and returns the dots that were asked for.
     pub sweep: fn(Sweep<'_, T>) -> [T; GROUP],
-    /// Packs a lower triangle of at most [`LEAF_ORDER`] into [`packed_triangle_len`] values.
-    pub pack_lower: fn(l: Factor<'_, T>, unit: bool, packed: &mut [T]),
-    /// `b ← alpha·l⁻¹·b` for a packed `l`.
-    pub solve_packed: fn(packed: &[T], alpha: T, b: MatMut<'_, T>),
+    /// Packs the rows of a lower triangle from `first` on, a multiple of [`WIDTH`]. They take the difference of two
+    /// [`packed_triangle_len`]s.
+    pub pack_lower: fn(l: Factor<'_, T>, first: usize, unit: bool, Action, packed: &mut [T]),
+    /// Multiplies or divides `b` by a triangle that was packed for that, with [`triangle_scratch_len`] values of scratch.
+    pub apply_lower: fn(packed: &[T], Action, Sides<'_, T>, b: MatMut<'_, T>, scratch: &mut [T]),
     /// The Cholesky factorization of a lower triangle of at most [`LEAF_ORDER`], with [`cholesky_scratch_len`]
     /// values of scratch. It fails with the position of a pivot that is not positive and finite.
     pub cholesky_leaf: fn(a: MatMut<'_, T>, scratch: &mut [T]) -> Result<(), usize>,
+    /// The LU factorization of a column-major matrix that is not wide, with [`lu_scratch_len`] values of scratch. Pivots
+    /// count from zero.
+    pub lu_leaf: fn(a: MatMut<'_, T>, pivots: &mut [i32], scratch: &mut [T]),
+    /// The QR factorization of a matrix that is not wide, with [`qr_scratch_len`] values of scratch. `dots` gets the part
+    /// of `Vᴴ·V` over the diagonal. If a norm is zero or near the ends of the range, it returns `false`, and has written
+    /// only to `dots`.
+    pub qr_leaf: fn(a: MatMut<'_, T>, taus: &mut [T], dots: Option<MatMut<'_, T>>, scratch: &mut [T]) -> bool,
+    /// Packs the reflectors under the diagonal of `v` into [`packed_reflectors_len`] values.
+    pub pack_reflectors: fn(v: Factor<'_, T>, Pass, packed: &mut [T]),
+    /// Applies them to the columns of `c`, with [`reflect_scratch_len`] values of scratch.
+    pub reflect: fn(Reflectors<'_, T>, c: MatMut<'_, T>, scratch: &mut [T]),
 }
 
 impl<T: simd::Vectorized> Kernels<T> {
@@ -69,8 +82,12 @@ impl<T: simd::Vectorized> Kernels<T> {
         svd_scratch_len: faer_calls::spectral::svd_scratch_len::<T>,
         sweep: simd::sweep,
         pack_lower: simd::pack_lower,
-        solve_packed: simd::solve_packed,
+        apply_lower: simd::apply_lower,
         cholesky_leaf: simd::cholesky,
+        lu_leaf: simd::lu,
+        qr_leaf: simd::qr,
+        pack_reflectors: simd::pack_reflectors,
+        reflect: simd::reflect,
     };
 }
 

@@ -61,8 +61,9 @@ impl Backend for Cpu {
             // The solvers call these next to work on our pool, where OpenBLAS has one thread, or keeps a core spinning.
             Laswp | Trtri => Some(&NATIVE),
             Larfb if call.depth <= 192 => Some(&NATIVE),
+            Potri | Lauum | Geqrf | Geqrt => Some(&NATIVE),
             // OpenBLAS's gains little from threads.
-            Ungqr => Some(&NATIVE),
+            Ungqr | Unmqr => Some(&NATIVE),
             // For a wide range, inverse iteration is slower than finding all the vectors.
             Heevr if 4 * call.depth > rows => Some(&NATIVE),
             Gemv | Heevd | Gesvd => None,
@@ -73,8 +74,8 @@ impl Backend for Cpu {
     fn leaf_order(routine: Routine) -> usize {
         match routine {
             Routine::Geqrf => 16,
-            // These leaves do twice the work that they need to.
-            Routine::Trmm | Routine::Trtri | Routine::Lauum | Routine::Hegst => 48,
+            // This leaf does twice the work that it needs to.
+            Routine::Hegst => 48,
             Routine::Larfb => 96,
             _ => LEAF_ORDER,
         }
@@ -85,8 +86,11 @@ impl Backend for Cpu {
         match n {
             _ if ctx.queue().threads() == 1 => n,
             0..=192 => n,
+            193..=320 if call.routine == Routine::Geqrf && call.shape.0.max(call.shape.1) <= 320 => n,
             193..=384 => 48,
+            385..=1536 if call.routine == Routine::Geqrf => 72,
             385..=768 => 96,
+            769..=1536 if call.routine == Routine::Getrf => 96,
             769..=1536 => 144,
             _ => 192,
         }

@@ -68,7 +68,11 @@ fn factor_right_looking<T: Scalar, B: Backend>(
                 update(next.reborrow(), panel, swaps, ctx)?;
                 tile::getrf_unchecked(&mut next.slice(end.., ..), next_pivots, ctx)
             },
-            |ctx| update(rest, panel, swaps, ctx),
+            |ctx| match B::QUEUED {
+                true => update(rest, panel, swaps, ctx),
+                // A thread keeps a block of columns in its own cache through the three steps.
+                false => ctx.for_each(rest.col_chunks(2 * nb.max(96)), |block, ctx| update(block, panel, swaps, ctx)),
+            },
         )?;
     }
     // Each block column of `L` has yet to see the interchanges that were made after it.

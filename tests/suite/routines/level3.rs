@@ -83,7 +83,7 @@ fn trsm<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
         (6, 1, general),
         (5, 4, zero),
         (13, 27, one),
-        (192, 61, general),
+        (205, 61, general),
         (261, 9, general),
     ];
     on_each_provider::<T, B>(Routine::Trsm, ctx, &|ctx| {
@@ -129,7 +129,7 @@ fn a_degenerate_leading_dimension_is_legal<B: Backend>(ctx: &ExecutionContext<B>
 
 /// Small shapes with every pair of factors, and a large one with the general pair. It is past every backend's leaves.
 fn sizes_and_scalings<T: Scalar, B: Backend>() -> Vec<((usize, usize), (T, T))> {
-    let large = (if B::NAME == "cuda" { 530 } else { 200 }, 26);
+    let large = (if B::NAME == "cuda" { 530 } else { 200 }, if B::NAME == "cpu" { 50 } else { 26 });
     combinations!([(0, 2), (2, 0), (1, 1), (1, 7), (7, 1), (18, 13)], scalings::<T>())
         .chain([(large, scalings::<T>()[0])])
         .collect()

@@ -145,7 +145,7 @@ fn apply_q<T: Scalar, B: Backend>(routine: Routine, ctx: &ExecutionContext<B>) -
     let cases = reflectors::<T, B>();
     on_each_provider::<T, B>(routine, ctx, &|ctx| {
         for ((stored, tau, q), side, op, count) in
-            combinations!(&cases, SIDES, [Op::NoTrans, Op::ConjTrans], [0, 1, 11])
+            combinations!(&cases, SIDES, [Op::NoTrans, Op::ConjTrans], [0, 1, 11, 37])
         {
             let (m, k) = stored.shape();
             let c = Dense::random::<T>(if side == Side::Left { (m, count) } else { (count, m) }, 2);

@@ -6,12 +6,12 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::strip::{self, Column, Corner, for_each_column};
-use super::{VECTORS, Vectorized, WIDTH};
+use super::{TALLEST, Vectorized, WIDTH};
 
-/// The values of scratch that a triangle of order `n` needs, with vectors of up to 16 values.
+/// The values of scratch that a triangle of order `n` needs.
 pub fn cholesky_scratch_len(n: usize) -> usize {
     let padded = n.next_multiple_of(WIDTH);
-    (padded + 16 * VECTORS + WIDTH) * padded
+    (padded + TALLEST + WIDTH) * padded
 }
 
 pub fn cholesky<T: Vectorized>(a: MatMut<'_, T>, scratch: &mut [T]) -> Result<(), usize> {
@@ -64,18 +64,12 @@ impl<T: Vectorized> WithSimd for Cholesky<'_, T> {
         let mut l = Strips::<T, S> { columns, order };
 
         for (top, columns) in (0..).step_by(height).zip(l.strips_from(0)) {
-            // Left of the diagonal block the strip is a rectangle; a strip of padding has neither.
-            let (start, end) = if top < n { (top, n.min(top + height)) } else { (0, 0) };
-            strip::load::<T, S>(
-                a.rb().get(start..end, ..start),
-                #[inline(always)]
-                |j, column| columns[j] = column,
-            );
-            columns[start..order.min((top + height).next_multiple_of(WIDTH))].fill(Zeroable::zeroed());
-            for (j, column) in (start..end).zip(&mut columns[start..]) {
-                let entries = &mut strip::entries::<T, S>(column)[j - top..];
-                entries.iter_mut().zip(a.rb().get(j..end, j).iter()).for_each(|(to, from)| *to = *from);
+            // A strip may be all padding.
+            let end = if top < n { n.min(top + height) } else { 0 };
+            if top < n {
+                strip::load_part::<T, S>(a.rb().get(top..end, ..), |i| 0..top + i + 1, columns);
             }
+            columns[end..order.min((top + height).next_multiple_of(WIDTH))].fill(Zeroable::zeroed());
         }
         let mut outcome = Ok(());
         for left in (0..n).step_by(WIDTH) {
@@ -105,12 +99,7 @@ impl<T: Vectorized> WithSimd for Cholesky<'_, T> {
             }
         }
         for (top, columns) in (0..n).step_by(height).zip(l.strips_from(0)) {
-            let end = n.min(top + height);
-            strip::store::<T, S>(columns, a.rb_mut().get_mut(top..end, ..top));
-            for (j, column) in (top..end).zip(&mut columns[top..]) {
-                let entries = &strip::entries::<T, S>(column)[j - top..];
-                a.rb_mut().get_mut(j..end, j).iter_mut().zip(entries).for_each(|(to, from)| *to = *from);
-            }
+            strip::store_part::<T, S>(columns, |i| 0..top + i + 1, a.rb_mut().get_mut(top..n.min(top + height), ..));
         }
         outcome
     }

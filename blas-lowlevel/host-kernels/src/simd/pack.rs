@@ -2,13 +2,10 @@
 
 use faer::MatRef;
 
-use super::{Vectorized, prefetch};
+use super::{TALLEST, Vectorized, prefetch};
 
 /// Columns are taken this many at a time, so that neither side touches more cache lines at once than fit.
 const GROUP: usize = 8;
-
-/// The tallest panel: two vectors of sixteen values.
-const TALLEST: usize = 32;
 
 /// Calls `put(panel, column, values)` for each column of each panel of `height` rows. Missing rows are zeros.
 ///

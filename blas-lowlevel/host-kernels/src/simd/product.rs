@@ -6,7 +6,7 @@
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use faer::reborrow::ReborrowMut;
 use faer::{Accum, Conj, MatMut, MatRef};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Arch, Scalar128b, Simd, WithSimd};
 
 use super::strip::{self, Block, Column};
 use super::{Vectorized, WIDTH, pack, prefetch};
@@ -38,7 +38,12 @@ pub fn pack_right<T: Vectorized>(b: Factor<'_, T>, alpha: T, packed: &mut [T]) {
 
 pub fn product<T: Vectorized>(c: Target<'_, T>, a: Factor<'_, T>, packed_b: &[T], scratch: &mut [T]) {
     assert!(c.block.row_stride() == 1 && c.block.nrows() == a.0.nrows());
-    Arch::new().dispatch(Product { c, a, packed_b, scratch });
+    let product = Product { c, a, packed_b, scratch };
+    match Arch::new() {
+        // A vector must hold a whole complex number.
+        Arch::Scalar => Scalar128b.vectorize(product),
+        arch => arch.dispatch(product),
+    }
 }
 
 struct Product<'a, T> {

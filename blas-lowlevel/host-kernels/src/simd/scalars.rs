@@ -4,12 +4,14 @@ use bytemuck::Pod;
 use faer::Conj;
 use faer::traits::ComplexField;
 use num_complex::{Complex32, Complex64, ComplexFloat};
-use num_traits::NumAssign;
+use num_traits::{Float, NumAssign};
 use pulp::Simd;
 
-pub trait Vectorized: ComplexField + Pod + NumAssign + std::ops::Neg<Output = Self> {
+pub trait Vectorized:
+    ComplexField + Pod + NumAssign + ComplexFloat<Real = <Self as Vectorized>::Part> + From<Self::Part>
+{
     /// The type of the real and imaginary parts.
-    type Part: Vectorized;
+    type Part: Vectorized + Float;
     type Vector<S: Simd>: Pod;
     const PARTS: usize = size_of::<Self>() / size_of::<Self::Part>();
 
@@ -27,6 +29,7 @@ pub trait Vectorized: ComplexField + Pod + NumAssign + std::ops::Neg<Output = Se
         c: Self::Vector<S>,
     ) -> Self::Vector<S>;
     fn conjugate(self) -> Self;
+    fn times_part(self, factor: Self::Part) -> Self;
     /// The square root of the real part and its reciprocal, if that part is positive and finite.
     fn pivot_root(self) -> Option<(Self, Self)>;
 
@@ -73,6 +76,10 @@ macro_rules! vectorized {
             #[inline(always)]
             fn conjugate(self) -> Self {
                 ComplexFloat::conj(self)
+            }
+            #[inline(always)]
+            fn times_part(self, factor: $part) -> Self {
+                self * factor
             }
             #[inline(always)]
             fn pivot_root(self) -> Option<(Self, Self)> {

@@ -1,5 +1,9 @@
-//! Packing strips, and the two steps that every leaf is made of.
+//! Packing strips, and the steps that every leaf is made of.
 
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use faer::reborrow::ReborrowMut;
 use faer::{MatMut, MatRef};
 use pulp::Simd;
 
@@ -19,6 +23,9 @@ macro_rules! for_each_column {
     }};
 }
 pub(super) use for_each_column;
+
+/// The terms of a long sum that are added in one chain.
+pub const STRETCH: usize = 96;
 
 /// One column of a strip.
 pub type Column<T, S> = [<T as Vectorized>::Vector<S>; VECTORS];
@@ -80,6 +87,70 @@ pub fn store<T: Vectorized, S: Simd>(columns: &[Column<T, S>], target: MatMut<'_
     }
 }
 
+/// [`load`] for up to [`WIDTH`] columns, which is quick for a whole block.
+#[inline(always)]
+pub fn load_block<T: Vectorized, S: Simd>(source: MatRef<'_, T>, block: &mut Block<T, S>) {
+    if source.shape() == (height::<T, S>(), WIDTH) && source.row_stride() == 1 {
+        let top = |c: usize| source.as_ptr().wrapping_offset(c as isize * source.col_stride());
+        // SAFETY: each column is contiguous, and as high as a strip.
+        for_each_column!(c => block[c] = unsafe { top(c).cast::<Column<T, S>>().read_unaligned() });
+    } else {
+        let mut partial = Block::<T, S>::zeroed();
+        load::<T, S>(source, |j, column| partial[j] = column);
+        *block = partial;
+    }
+}
+
+/// The columns that all of `rows` rows have, and those that any has. The spans must move one way.
+#[inline(always)]
+fn shared_and_reached(rows: usize, span: impl Fn(usize) -> Range<usize>) -> [Range<usize>; 2] {
+    let (first, last) = (span(0), span(rows - 1));
+    [first.start.max(last.start)..first.end.min(last.end), first.start.min(last.start)..first.end.max(last.end)]
+}
+
+/// [`load`] where row `i` has only the columns `span(i)`. It gets zeros in the columns that only other rows have.
+#[inline(always)]
+pub fn load_part<T: Vectorized, S: Simd>(
+    source: MatRef<'_, T>,
+    span: impl Fn(usize) -> Range<usize>,
+    columns: &mut [Column<T, S>],
+) {
+    let [shared, reached] = shared_and_reached(source.nrows(), &span);
+    let whole = &mut columns[shared.clone()];
+    load::<T, S>(
+        source.get(.., shared.clone()),
+        #[inline(always)]
+        |j, column| whole[j] = column,
+    );
+    if shared != reached {
+        columns[reached.start..shared.start].fill(Zeroable::zeroed());
+        columns[shared.end..reached.end].fill(Zeroable::zeroed());
+        for (i, span) in (0..source.nrows()).map(span).enumerate() {
+            for steps in [span.start..shared.start, shared.end..span.end] {
+                steps.for_each(|j| entries::<T, S>(&mut columns[j])[i] = source[(i, j)]);
+            }
+        }
+    }
+}
+
+/// The reverse of [`load_part`].
+#[inline(always)]
+pub fn store_part<T: Vectorized, S: Simd>(
+    columns: &[Column<T, S>],
+    span: impl Fn(usize) -> Range<usize>,
+    mut target: MatMut<'_, T>,
+) {
+    let [shared, reached] = shared_and_reached(target.nrows(), &span);
+    store::<T, S>(&columns[shared.clone()], target.rb_mut().get_mut(.., shared.clone()));
+    if shared != reached {
+        for (i, span) in (0..target.nrows()).map(span).enumerate() {
+            for steps in [span.start..shared.start, shared.end..span.end] {
+                steps.for_each(|j| target[(i, j)] = bytemuck::cast_slice(&columns[j])[i]);
+            }
+        }
+    }
+}
+
 /// `block + done·weights`
 #[inline(always)]
 pub fn accumulate<T: Vectorized, S: Simd>(
@@ -97,6 +168,25 @@ pub fn accumulate<T: Vectorized, S: Simd>(
         block = add_outer::<T, S>(simd, block, *column, weights);
     }
     block
+}
+
+/// The same for a sum of any length. Stretches are summed by themselves, since the error of one chain grows with it.
+#[inline(always)]
+pub fn add_long_sum<T: Vectorized, S: Simd>(
+    simd: S,
+    block: &mut Block<T, S>,
+    done: &[Column<T, S>],
+    weights: &[[T; WIDTH]],
+) {
+    for (done, weights) in done.chunks(STRETCH).zip(weights.chunks(STRETCH)) {
+        let sums = accumulate::<T, S>(simd, Zeroable::zeroed(), done, weights);
+        for_each_column!(c => block[c] = sum_of::<T, S>(simd, block[c], sums[c]));
+    }
+}
+
+#[inline(always)]
+pub fn sum_of<T: Vectorized, S: Simd>(simd: S, a: Column<T, S>, b: Column<T, S>) -> Column<T, S> {
+    [T::plus(simd, a[0], b[0]), T::plus(simd, a[1], b[1])]
 }
 
 /// `block + column·weights`
@@ -123,6 +213,18 @@ pub fn substitute<T: Vectorized, S: Simd>(simd: S, mut block: Block<T, S>, corne
     block
 }
 
+/// The product of the block and the corner, whose diagonal is here the triangle's own.
+#[inline(always)]
+pub fn combine<T: Vectorized, S: Simd>(simd: S, mut block: Block<T, S>, corner: &Corner<T>) -> Block<T, S> {
+    for_each_column!(c in 5 4 3 2 1 0 => {
+        block[c] = scaled::<T, S>(simd, block[c], corner[c][c]);
+        for_each_column!(k => if k < c {
+            block[c] = add_multiple::<T, S>(simd, block[c], block[k], corner[k][c]);
+        });
+    });
+    block
+}
+
 #[inline(always)]
 pub fn scaled<T: Vectorized, S: Simd>(simd: S, [upper, lower]: Column<T, S>, factor: T) -> Column<T, S> {
     let factor = T::splat(simd, factor);
@@ -130,7 +232,24 @@ pub fn scaled<T: Vectorized, S: Simd>(simd: S, [upper, lower]: Column<T, S>, fac
 }
 
 #[inline(always)]
-fn add_multiple<T: Vectorized, S: Simd>(simd: S, sum: Column<T, S>, column: Column<T, S>, weight: T) -> Column<T, S> {
+pub fn add_multiple<T: Vectorized, S: Simd>(
+    simd: S,
+    sum: Column<T, S>,
+    column: Column<T, S>,
+    weight: T,
+) -> Column<T, S> {
     let weight = T::splat(simd, weight);
     [T::times_plus(simd, weight, column[0], sum[0]), T::times_plus(simd, weight, column[1], sum[1])]
+}
+
+/// `sum + column·conj(weight)`
+#[inline(always)]
+pub fn add_conjugate_multiple<T: Vectorized, S: Simd>(
+    simd: S,
+    sum: Column<T, S>,
+    column: Column<T, S>,
+    weight: T,
+) -> Column<T, S> {
+    let weight = T::splat(simd, weight);
+    [T::conjugate_times_plus(simd, weight, column[0], sum[0]), T::conjugate_times_plus(simd, weight, column[1], sum[1])]
 }

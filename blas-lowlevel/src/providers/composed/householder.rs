@@ -16,6 +16,7 @@ fn blocks<B: Backend>(count: usize) -> impl DoubleEndedIterator<Item = std::ops:
 /// Reflectors `V`: their first rows with the zeros and the ones written out, and the rest where they lie.
 #[derive(Clone, Copy)]
 struct Reflectors<'a, T, B: Backend> {
+    stored: View<'a, T, B>,
     head: View<'a, T, B>,
     tail: View<'a, T, B>,
 }
@@ -24,10 +25,10 @@ impl<T: Scalar, B: Backend> Reflectors<'_, T, B> {
     /// Short ones are copied whole, which takes less time than a second product would.
     fn with(v: View<T, B>, ctx: &ExecutionContext<B>, body: impl FnOnce(Reflectors<T, B>) -> Result<()>) -> Result<()> {
         let is_short = v.rows() * v.cols() <= if B::QUEUED { 1 << 22 } else { 1 << 11 };
-        let [stored, tail] = v.split_rows(if is_short { v.rows() } else { v.cols() });
-        ctx.workspace(stored.rows(), v.cols(), |mut head| {
-            explicit(Uplo::Lower, Diag::Unit, stored, head.reborrow(), ctx)?;
-            body(Reflectors { head: head.as_view(), tail })
+        let [top, tail] = v.split_rows(if is_short { v.rows() } else { v.cols() });
+        ctx.workspace(top.rows(), v.cols(), |mut head| {
+            explicit(Uplo::Lower, Diag::Unit, top, head.reborrow(), ctx)?;
+            body(Reflectors { stored: v, head: head.as_view(), tail })
         })
     }
 
@@ -41,6 +42,22 @@ impl<T: Scalar, B: Backend> Reflectors<'_, T, B> {
 
     /// `C ← op(Q)·C` or `C ← C·op(Q)`
     fn reflect(self, side: Side, op: Op, t: View<T, B>, c: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
+        // The host has a kernel for this. A device would only write the heads out again.
+        if B::QUEUED {
+            self.reflect_by_products(side, op, t, c, ctx)
+        } else {
+            views::larfb(side, op, self.stored, t, c, ctx)
+        }
+    }
+
+    fn reflect_by_products(
+        self,
+        side: Side,
+        op: Op,
+        t: View<T, B>,
+        c: ViewMut<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<()> {
         let (k, one) = (t.rows(), T::one());
         let ((rows, cols), outward) =
             if side == Side::Left { ((k, c.cols()), Op::NoTrans) } else { ((c.rows(), k), Op::ConjTrans) };
@@ -53,8 +70,6 @@ impl<T: Scalar, B: Backend> Reflectors<'_, T, B> {
         })
     }
 
-    /// With `D = diag(tau)` and `S` the part of `Vᴴ·V` above the diagonal, `T` solves `(I + D·S)·T = D`. That holds where a
-    /// `tau` is zero too.
     fn with_block(
         self,
         tau: View<T, B>,
@@ -81,12 +96,23 @@ impl<T: Scalar, B: Backend> Reflectors<'_, T, B> {
                     )?,
                 }
             }
-            views::scale_by(Side::Left, tau, coupling.reborrow(), ctx)?;
-            views::copy(tau, t.reborrow().diagonal(), ctx)?;
-            views::trsm(Side::Left, Uplo::Upper, Op::NoTrans, Diag::Unit, one, coupling.as_view(), t.reborrow(), ctx)?;
+            block_from_dots(coupling, tau, t.reborrow(), ctx)?;
             body(t.as_view())
         })
     }
+}
+
+/// With `D = diag(tau)` and `S` the part of `Vᴴ·V` above the diagonal, `T` solves `(I + D·S)·T = D`. That holds where a
+/// `tau` is zero too. `t` must come with zeros.
+pub fn block_from_dots<T: Scalar, B: Backend>(
+    mut dots: ViewMut<T, B>,
+    tau: View<T, B>,
+    mut t: ViewMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    views::scale_by(Side::Left, tau, dots.reborrow(), ctx)?;
+    views::copy(tau, t.reborrow().diagonal(), ctx)?;
+    views::trsm(Side::Left, Uplo::Upper, Op::NoTrans, Diag::Unit, T::one(), dots.as_view(), t, ctx)
 }
 
 pub fn block_factor<T: Scalar, B: Backend>(
@@ -109,7 +135,7 @@ pub fn apply_block<T: Scalar, B: Backend>(
     on_pool_if_large(t.rows(), (c.rows() * c.cols()) / t.rows(), ctx, |ctx| {
         ctx.workspace(t.rows(), t.cols(), |mut full| {
             explicit(Uplo::Upper, Diag::NonUnit, t, full.reborrow(), ctx)?;
-            Reflectors::with(v, ctx, |v| v.reflect(side, op, full.as_view(), c, ctx))
+            Reflectors::with(v, ctx, |v| v.reflect_by_products(side, op, full.as_view(), c, ctx))
         })
     })
 }
@@ -217,7 +243,8 @@ pub fn form_q<T: Scalar, B: Backend>(mut a: ViewMut<T, B>, tau: View<T, B>, ctx:
                     ctx,
                 )?;
                 set_to_identity(a.reborrow().slice(.., block.clone()), block.start, ctx)?;
-                let v = Reflectors { head: copy.as_view(), tail: copy.as_view().slice(..0, ..) };
+                let v =
+                    Reflectors { stored: copy.as_view(), head: copy.as_view(), tail: copy.as_view().slice(..0, ..) };
                 let reached = a.reborrow().slice(block.start.., block.start..);
                 v.with_block(tau.slice(block, ..), ctx, |t| v.reflect(Side::Left, Op::NoTrans, t, reached, ctx))
             })?;

@@ -11,6 +11,7 @@ mod triangular;
 mod vectors;
 
 pub(crate) use cholesky::{factor_in_halves, on_lower_copy};
+pub(crate) use householder::block_from_dots;
 #[cfg(feature = "cuda")]
 pub(crate) use householder::{factor_qr_in_halves, with_reflectors_then_block};
 pub(crate) use lu::{Swap, factor_lu_in_halves};

@@ -1,7 +1,9 @@
 //! Which composition serves which routine.
 
 use super::vectors::{alike, changing_column, reading_column, with_constant};
-use super::{Composed, cholesky, elementwise, halve, householder, range, symmetric, triangular, vectors};
+use super::{
+    Composed, cholesky, elementwise, halve, householder, on_pool_if_large, range, symmetric, triangular, vectors,
+};
 use crate::prelude::*;
 use crate::providers::require;
 use crate::views;
@@ -200,8 +202,10 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for Composed {
     }
 
     fn potri(&self, uplo: Uplo, mut a: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
-        views::trtri_unchecked(uplo, Diag::NonUnit, a.reborrow(), ctx)?;
-        Ok(views::lauum(uplo, a, ctx)?)
+        Ok(on_pool_if_large(a.rows(), 2 * a.rows(), ctx, |ctx| {
+            views::trtri_unchecked(uplo, Diag::NonUnit, a.reborrow(), ctx)?;
+            views::lauum(uplo, a, ctx)
+        })?)
     }
 
     fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {

@@ -5,7 +5,10 @@
 
 use tileblas_handles::Cpu;
 
-use super::matrices::{by_right_hand_sides, kernels, left_lower_triangle, matrix_mut, with_scratch};
+use super::matrices::{
+    acts_as_upper, kernels, left_lower_triangle, matrix_mut, right_hand_sides, with_scratch, work_on_sides,
+};
+use super::parallel::Team;
 use super::product::Product;
 use super::spectral;
 use crate::prelude::*;
@@ -88,7 +91,10 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for Faer {
     ) -> Attempt {
         views::lascl(Part::Full, alpha, b.reborrow(), ctx)?;
         let (l, unit) = (left_lower_triangle(side, uplo, op, a), diag == Diag::Unit);
-        by_right_hand_sides(side, uplo, op, b, 1, ctx, |sides| (kernels().solve_lower)(l, unit, sides));
+        let team = Team::new::<T>(work_on_sides(a.rows(), &b), ctx);
+        team.share(ctx, right_hand_sides(side, acts_as_upper(side, uplo, op), b, team, 1), |(_, b)| {
+            (kernels().solve_lower)(l, unit, b)
+        });
         Ok(())
     }
 

@@ -45,7 +45,7 @@ pub fn as_lower<'a, T: Scalar>(uplo: Uplo, a: ViewMut<'a, T, Cpu>) -> MatMut<'a,
 }
 
 /// Whether `op(A)`, transposed once more if it is on the right, is upper triangular.
-fn acts_as_upper(side: Side, uplo: Uplo, op: Op) -> bool {
+pub fn acts_as_upper(side: Side, uplo: Uplo, op: Op) -> bool {
     (uplo.after(op) == Uplo::Upper) == (side == Side::Left)
 }
 
@@ -57,27 +57,29 @@ pub fn left_lower_triangle<'a, T: Scalar>(side: Side, uplo: Uplo, op: Op, a: Vie
     (if acts_as_upper(side, uplo, op) { a.reverse_rows_and_cols() } else { a }, conj)
 }
 
-/// Calls `run` on blocks of the columns of the `B` that goes with [`left_lower_triangle`], `per_thread` to a thread.
-pub fn by_right_hand_sides<T: Scalar>(
+/// The multiply-adds of a product or a solve with a triangle and all of `b`.
+pub fn work_on_sides<T: Scalar>(order: usize, b: &ViewMut<T, Cpu>) -> usize {
+    (b.rows() * b.cols()).saturating_mul(order) / 2
+}
+
+/// Blocks of the columns of the `B` that goes with [`left_lower_triangle`], `per_thread` to a thread, each with the index
+/// of its first.
+pub fn right_hand_sides<'a, T: Scalar>(
     side: Side,
-    uplo: Uplo,
-    op: Op,
-    b: ViewMut<T, Cpu>,
+    is_reversed: bool,
+    b: ViewMut<'a, T, Cpu>,
+    team: Team,
     per_thread: usize,
-    ctx: &ExecutionContext<Cpu>,
-    run: impl Fn(MatMut<'_, T>) + Sync,
-) {
+) -> impl Iterator<Item = (usize, MatMut<'a, T>)> + Send + use<'a, T> {
     let b = if side == Side::Left { matrix_mut(b) } else { matrix_mut(b).transpose_mut() };
-    let (order, count) = b.shape();
-    let mut rest = Some(if acts_as_upper(side, uplo, op) { b.reverse_rows_mut() } else { b });
-    let team = Team::new::<T>((order * count).saturating_mul(order) / 2, ctx);
+    let count = b.ncols();
+    let mut rest = Some(if is_reversed { b.reverse_rows_mut() } else { b });
     let width = team.piece_len(count, per_thread, STRIP_BYTES / size_of::<T>());
-    let blocks = (0..count).step_by(width).filter_map(move |left| {
+    (0..count).step_by(width).filter_map(move |left| {
         let (block, after) = rest.take()?.split_at_col_mut(width.min(count - left));
         rest = Some(after);
-        Some(block)
-    });
-    team.share(ctx, blocks, run);
+        Some((left, block))
+    })
 }
 
 /// Lends `body` `len` values of the context's workspace.

@@ -2,6 +2,7 @@
 
 mod elementwise;
 mod faer;
+mod gram;
 mod level2;
 mod lu;
 mod matrices;
@@ -10,7 +11,9 @@ mod norms;
 mod parallel;
 mod product;
 mod qr;
+mod reflect;
 mod spectral;
+mod triangular;
 mod vectors;
 
 pub(crate) use self::faer::Faer;

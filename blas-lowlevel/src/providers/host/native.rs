@@ -1,12 +1,12 @@
 //! Our own host kernels.
 
 use tileblas_handles::{Cpu, Element};
-use tileblas_host_kernels::{LEAF_ORDER, cholesky_scratch_len, packed_triangle_len};
+use tileblas_host_kernels::{Action, LEAF_ORDER, cholesky_scratch_len};
 
 use super::elementwise::{self, all_columns, change_columns, for_columns, in_panels, scaled, zip_elements};
-use super::matrices::{as_lower, by_right_hand_sides, kernels, left_lower_triangle, matrix, matrix_mut, with_scratch};
+use super::matrices::{as_lower, kernels, matrix, matrix_mut, with_scratch};
 use super::product::Product;
-use super::{level2, lu, norms, qr, vectors};
+use super::{level2, lu, norms, qr, reflect, triangular, vectors};
 use crate::operands::with_any_view;
 use crate::prelude::*;
 use crate::providers::composed::{changing_column, reading_column};
@@ -174,18 +174,34 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         mut b: ViewMut<T, Cpu>,
         ctx: &ExecutionContext<Cpu>,
     ) -> Attempt {
-        let n = a.rows();
         if side == Side::Left && b.cols() == 1 {
             views::lascl(Part::Full, alpha, b.reborrow(), ctx)?;
             level2::apply_triangle(Pointwise::Divide, uplo, op, diag, a, b.into_col_slice(0));
             return Ok(());
         }
-        require(n <= LEAF_ORDER, TOO_LARGE)?;
-        Ok(with_scratch(packed_triangle_len(n), ctx, |packed| {
-            (kernels().pack_lower)(left_lower_triangle(side, uplo, op, a), diag == Diag::Unit, packed);
-            by_right_hand_sides(side, uplo, op, b, 8, ctx, |sides| (kernels().solve_packed)(packed, alpha, sides));
-            Ok(())
-        })?)
+        triangular::apply(Action::Divide, (side, uplo, op, diag), alpha, a, b, ctx)
+    }
+
+    fn trmm(
+        &self,
+        side: Side,
+        uplo: Uplo,
+        op: Op,
+        diag: Diag,
+        alpha: T,
+        a: View<T, Cpu>,
+        b: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        triangular::apply(Action::Multiply, (side, uplo, op, diag), alpha, a, b, ctx)
+    }
+
+    fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        triangular::apply_to_itself(Action::Divide, uplo, diag, a, ctx)
+    }
+
+    fn lauum(&self, uplo: Uplo, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        triangular::apply_to_itself(Action::Multiply, uplo, Diag::NonUnit, a, ctx)
     }
 
     fn potrf(&self, uplo: Uplo, a: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
@@ -212,10 +228,24 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostKernels {
         Ok(())
     }
 
-    fn geqrf(&self, a: ViewMut<T, Cpu>, tau: ViewMut<T, Cpu>, _: &ExecutionContext<Cpu>) -> Attempt {
-        require(a.cols() <= Cpu::leaf_order(Routine::Geqrf), TOO_LARGE)?;
-        qr::factor_columns(a, tau.into_col_slice(0));
-        Ok(())
+    fn geqrf(&self, a: ViewMut<T, Cpu>, tau: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        qr::factor(a, tau.into_col_slice(0), ctx)
+    }
+
+    fn geqrt(&self, a: ViewMut<T, Cpu>, t: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+        qr::factor_with_block(a, t, ctx)
+    }
+
+    fn larfb(
+        &self,
+        side: Side,
+        op: Op,
+        v: View<T, Cpu>,
+        t: View<T, Cpu>,
+        c: ViewMut<T, Cpu>,
+        ctx: &ExecutionContext<Cpu>,
+    ) -> Attempt {
+        reflect::apply_block(side, op, v, t, c, ctx)
     }
 
     fn lacpy(&self, part: Part, a: View<T, Cpu>, b: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {

@@ -1,11 +1,67 @@
-//! Householder QR of a narrow panel, column by column.
+//! Householder QR of a panel: by the leaf kernel if it fits in the cache, else from its Gram matrix. Either may decline,
+//! and then the recursion ends in columns that are taken one by one.
 
 use tileblas_handles::Cpu;
+use tileblas_host_kernels::faer::MatMut;
+use tileblas_host_kernels::qr_scratch_len;
 
-use super::vectors;
+use super::matrices::{kernels, matrix_mut, with_scratch};
+use super::{gram, vectors};
 use crate::prelude::*;
+use crate::providers::composed::block_from_dots;
+use crate::providers::require;
+use crate::views;
 
-pub fn factor_columns<T: Scalar>(mut a: ViewMut<T, Cpu>, taus: &mut [T]) {
+/// The most that the leaf takes. Past it, threads gain more than its speed does.
+const LEAF_BYTES: usize = 1 << 20;
+
+fn fits_leaf<T>((m, n): (usize, usize)) -> bool {
+    n <= m && m * n * size_of::<T>() <= LEAF_BYTES
+}
+
+fn by_leaf<T: Scalar>(
+    a: ViewMut<T, Cpu>,
+    taus: &mut [T],
+    dots: Option<MatMut<T>>,
+    ctx: &ExecutionContext<Cpu>,
+) -> Attempt {
+    let len = qr_scratch_len(a.rows(), a.cols());
+    let is_done = with_scratch(len, ctx, |scratch| Ok((kernels().qr_leaf)(matrix_mut(a), taus, dots, scratch)))?;
+    require(is_done, "has a leaf kernel only for columns of moderate size")
+}
+
+pub fn factor<T: Scalar>(mut a: ViewMut<T, Cpu>, taus: &mut [T], ctx: &ExecutionContext<Cpu>) -> Attempt {
+    let attempt = match fits_leaf::<T>(a.shape()) {
+        true => by_leaf(a.reborrow(), taus, None, ctx),
+        false => gram::factor(a.reborrow(), taus, None, ctx),
+    };
+    if matches!(attempt, Err(Refusal::Declined(_))) && a.cols() <= Cpu::leaf_order(Routine::Geqrf) {
+        factor_columns(a, taus);
+        return Ok(());
+    }
+    attempt
+}
+
+pub fn factor_with_block<T: Scalar>(a: ViewMut<T, Cpu>, t: ViewMut<T, Cpu>, ctx: &ExecutionContext<Cpu>) -> Attempt {
+    let n = a.cols();
+    ctx.workspace(n, n + 1, |both| {
+        let [mut dots, mut tau] = both.split_cols(n);
+        if !fits_leaf::<T>(a.shape()) {
+            // A narrow panel comes back as a call of `geqrf`.
+            let is_wide = require(n > Cpu::leaf_order(Routine::Geqrf), "leaves a narrow panel to `geqrf`");
+            return Ok(is_wide.and_then(|()| gram::factor(a, tau.into_col_slice(0), Some(t), ctx)));
+        }
+        views::clear(dots.reborrow(), ctx)?;
+        let attempt = by_leaf(a, tau.col_as_mut_slice(0), Some(matrix_mut(dots.reborrow())), ctx);
+        Ok(attempt.and_then(|()| {
+            let mut t = t;
+            views::clear(t.reborrow(), ctx)?;
+            Ok(block_from_dots(dots, tau.as_view(), t, ctx)?)
+        }))
+    })?
+}
+
+fn factor_columns<T: Scalar>(mut a: ViewMut<T, Cpu>, taus: &mut [T]) {
     for (j, tau) in taus.iter_mut().enumerate() {
         let [column, mut rest] = a.reborrow().slice(j.., j..).split_cols(1);
         let (head, tail) = column.into_col_slice(0).split_first_mut().expect("the diagonal's row is there");
