@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+pub mod dynamic;
 mod info;
 pub mod io;
 pub mod random;
+pub mod tune;
 
 pub use info::{Info, info};
 #[cfg(feature = "cuda")]
@@ -15,8 +17,8 @@ pub use tileblas_handles::{
     HostView, OpenCl, Ptr, PtrMut, RealScalar, Result, Rocm, Scalar, Settings, Shared, Strided, c32, c64,
 };
 pub use tileblas_lowlevel::{
-    Backend, BackendInfo, Choice, ContextBuilder, ContextExt, Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pivots,
-    PivotsMut, PivotsRef, PivotsView, ProviderInfo, Reason, Report, Routine, Side, Symmetry, Uplo,
+    Backend, BackendInfo, Call, Choice, ContextBuilder, ContextExt, Diag, Direction, Eigen, Norm, Op, Part, Pencil,
+    Pivots, PivotsMut, PivotsRef, PivotsView, ProviderInfo, Reason, Report, Routine, Seen, Side, Symmetry, Uplo,
     pointers as lowlevel,
 };
 pub use tileblas_solvers as solvers;
@@ -25,8 +27,10 @@ pub use tileblas_tiles::{AsTile, AsTileMut, Matrix, TileMut, TileRef, Tiled, til
 /// Compiles and runs the code in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/providers.md")]
+#[doc = include_str!("../docs/run-time-types.md")]
 #[doc = include_str!("../docs/solvers.md")]
 #[doc = include_str!("../docs/tile-algorithms.md")]
+#[doc = include_str!("../docs/tuning.md")]
 struct Manual;
 
 /// What most programs need.
@@ -44,7 +48,7 @@ pub mod prelude {
 pub mod extend {
     pub use tileblas_handles::{CpuQueue, Device, Job, Operand, PerScalar, Pitched, ScalarFamily, StatusReader};
     pub use tileblas_lowlevel::{
-        Alpha, AnyView, Attempt, COMPOSED, Call, ON_THE_HOST, Pointwise, Provider, Refusal, RoutineSet, Routines,
-        Structure, views,
+        Alpha, AnyView, Attempt, COMPOSED, ON_THE_HOST, Pointwise, Provider, Refusal, RoutineSet, Routines, Structure,
+        views,
     };
 }

@@ -1,11 +1,13 @@
 //! Making a context, and the methods that a context gains from the choice of provider.
 
+use std::path::PathBuf;
+
 use derive_builder::Builder;
 use tileblas_handles::Settings;
 
 use crate::choice::{self, Policy};
 use crate::prelude::*;
-use crate::{Provider, Report};
+use crate::{Provider, Report, Tuning, TuningFile, default_tuning_path};
 
 /// The variable whose rules apply to every context, after the builder's own.
 const RULES_VARIABLE: &str = "TILEBLAS_OPS";
@@ -34,6 +36,8 @@ struct Options<B: Backend> {
     /// The name of a provider that is never used, whatever the rules say.
     #[builder(setter(strip_option))]
     without_provider: Option<&'static str>,
+    /// The tuning file, or `None` for none. The default is [`default_tuning_path`].
+    tuning_file: Option<PathBuf>,
     /// A queue that the caller already has, to work in instead of a new one. It decides the device.
     #[builder(setter(strip_option))]
     queue: Option<B::Queue>,
@@ -50,6 +54,7 @@ impl<B: Backend> Default for Options<B> {
             ops: String::new(),
             providers: Vec::new(),
             without_provider: None,
+            tuning_file: default_tuning_path(),
             queue: None,
         }
     }
@@ -58,7 +63,7 @@ impl<B: Backend> Default for Options<B> {
 impl<B: Backend> ContextBuilder<B> {
     /// Opens the context.
     pub fn build(self) -> Result<ExecutionContext<B>> {
-        let Ok(Options { device, threads, tile_size, kernels, ops, providers, without_provider, queue }) =
+        let Ok(Options { device, threads, tile_size, kernels, ops, providers, without_provider, tuning_file, queue }) =
             self.options();
         let from_environment = std::env::var_os(RULES_VARIABLE).unwrap_or_default();
         let policy = Policy::new(&providers, without_provider)
@@ -66,7 +71,10 @@ impl<B: Backend> ContextBuilder<B> {
             .with_rules(&ops, "ops")?;
         let settings = Settings { device, threads, tile_size, kernels };
         let mut ctx = ExecutionContext::from_queue(queue.map_or_else(|| B::open(&settings), Ok)?, settings)?;
-        policy.install(&mut ctx);
+        match tuning_file {
+            Some(path) => policy.with_file(&TuningFile::read(path)?, &ctx)?.install(&mut ctx),
+            None => policy.install(&mut ctx),
+        }
         Ok(ctx)
     }
 }
@@ -81,6 +89,9 @@ pub trait ContextExt<B: Backend>: Sized {
 
     /// Runs `body` with `rules`, such as `potrf:cusolver,default:native`, ahead of the context's other rules.
     fn with_ops<R>(&self, rules: &str, body: impl FnOnce(&Self) -> Result<R>) -> Result<R>;
+
+    /// Runs `body` with `tuning` in place of the context's own. Rules still come first.
+    fn with_tuning<R>(&self, tuning: &Tuning<B>, body: impl FnOnce(&Self) -> R) -> R;
 
     /// Runs `body`, and reports which providers ran in it and why.
     fn explain<R>(&self, body: impl FnOnce(&Self) -> R) -> (R, Report);
@@ -97,6 +108,10 @@ impl<B: Backend> ContextExt<B> for ExecutionContext<B> {
 
     fn with_ops<R>(&self, rules: &str, body: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
         Policy::of(self).with_rules(rules, "rules")?.scope(self, body)
+    }
+
+    fn with_tuning<R>(&self, tuning: &Tuning<B>, body: impl FnOnce(&Self) -> R) -> R {
+        Policy::of(self).with_tuning(tuning.clone()).scope(self, body)
     }
 
     fn explain<R>(&self, body: impl FnOnce(&Self) -> R) -> (R, Report) {

@@ -12,16 +12,18 @@ mod pivots;
 pub mod pointers;
 mod providers;
 mod routine;
+mod tuning;
 pub mod views;
 
 pub use backends::{Backend, BackendInfo, ProviderInfo};
 pub use builder::{ContextBuilder, ContextExt};
-pub use choice::{Choice, Reason, Report};
+pub use choice::{Choice, Reason, Report, Seen, tile_size};
 pub use modes::{Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pointwise, Side, Structure, Symmetry, Uplo};
 pub use operands::{Alpha, AnyView};
 pub use pivots::{Pivots, PivotsMut, PivotsRef, PivotsView};
 pub use providers::{Attempt, COMPOSED, ON_THE_HOST, Provider, Refusal, RoutineSet, Routines};
 pub use routine::{Call, Routine};
+pub use tuning::{SizeClass, Tuning, TuningFile, default_tuning_path};
 
 /// What nearly every module of this crate uses.
 mod prelude {

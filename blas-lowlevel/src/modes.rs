@@ -39,7 +39,7 @@ impl Op {
 }
 
 /// The triangle of a matrix that is used, diagonal included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Uplo {
     /// On and under the diagonal.
     Lower,
@@ -105,7 +105,7 @@ impl From<Uplo> for Part {
 }
 
 /// The side on which a triangular or symmetric matrix is applied.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
     /// `A·B`
     Left,

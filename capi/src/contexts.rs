@@ -31,6 +31,8 @@ fn open<B: Backend>() -> Result<ExecutionContext<B>> {
     watch_for_forks();
     // If another crate of the build has turned that provider on, it would call our own symbols.
     let mut builder = ExecutionContext::builder().without_provider("openblas");
+    // A program that only preloads us must not fail over a file that it knows nothing of.
+    builder = builder.tuning_file(None);
     if is_forked() {
         builder = builder.threads(1);
     }

@@ -6,13 +6,14 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::json;
+use tileblas::dynamic::Generic;
 use tileblas::io::{Format, StagedFile};
 use tileblas::prelude::*;
 use tileblas::solvers::Eigenproblem;
 
 use crate::failure::Failure;
 use crate::input::{Input, check_memory};
-use crate::options::{Options, Task};
+use crate::options::Options;
 use crate::output::{Output, to_host};
 
 #[derive(Args)]
@@ -38,7 +39,8 @@ fn parse_range(text: &str) -> Result<Range<usize>, &'static str> {
 }
 
 /// The command with its files open.
-struct Problem {
+struct Problem<'a> {
+    options: &'a Options,
     command: Eig,
     a: Input,
     b: Option<Input>,
@@ -54,14 +56,16 @@ impl Eig {
         let (a, b) = (Input::open(&self.a)?, self.b.as_deref().map(Input::open).transpose()?);
         b.iter().chain([&a]).try_for_each(|input| input.check_square().and(input.check_rows(a.shape().0)))?;
         let dtype = options.dtype(b.iter().chain([&a]).any(Input::is_complex));
-        options.run(dtype, Problem { command: self, a, b })
+        options.builder().build()?.dispatch(dtype, Problem { options, command: self, a, b })
     }
 }
 
-impl Task for Problem {
-    fn run<T: Scalar, B: Backend>(self, options: &Options, ctx: &ExecutionContext<B>) -> Result<Output, Failure> {
-        let Self { command, a, b } = self;
-        let (host, n) = (options.context::<Cpu>()?, a.shape().0);
+impl Generic for Problem<'_> {
+    type Output = Result<Output, Failure>;
+
+    fn call<T: Scalar, B: Backend>(self, ctx: &ExecutionContext<B>) -> Result<Output, Failure> {
+        let Self { options, command, a, b } = self;
+        let (host, n) = (options.host()?, a.shape().0);
         let on_the_cpu = 3 + 2 * usize::from(b.is_some()) + 4 * usize::from(command.vectors.is_some());
         check_memory::<T>(if B::QUEUED { 1.0 } else { on_the_cpu as f64 } * n as f64 * n as f64)?;
 

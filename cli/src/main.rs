@@ -8,6 +8,7 @@ mod input;
 mod options;
 mod output;
 mod solve;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -36,6 +37,8 @@ enum Command {
     Convert(convert::Convert),
     /// List backends, devices, providers and versions, and say why one is missing.
     Info,
+    /// Measure which providers and tile sizes are fastest here, and save that for later runs.
+    Tune(tune::Tune),
 }
 
 fn main() -> ExitCode {
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Command::Solve(solve) => solve.run(&options),
         Command::Eig(eig) => eig.run(&options),
         Command::Convert(convert) => convert.run(&options),
+        Command::Tune(tune) => tune.run(&options),
         Command::Info => Ok(info::run()),
     };
     match outcome.and_then(|output| output.print(options.json)) {

@@ -58,6 +58,9 @@ impl Output {
         };
         self.text += &format!("\n{report}");
         self.json["explain"] = report.choices().iter().map(describe).collect();
+        if let Some((path, is_applied)) = report.tuning_file() {
+            self.json["tuning_file"] = json!({ "path": path.display().to_string(), "applied": is_applied });
+        }
         self
     }
 

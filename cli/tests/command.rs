@@ -18,6 +18,7 @@ fn main() {
     suite.add("auto_takes_the_gpu_if_there_is_one", auto_takes_the_gpu_if_there_is_one);
     suite.add("bad_calls_and_files_exit_with_2", bad_calls_and_files_exit_with_2);
     suite.add("rules_come_from_the_option_and_the_environment", rules_come_from_the_option_and_the_environment);
+    suite.add("later_runs_use_the_tuning", later_runs_use_the_tuning);
     suite.add("converts_between_formats", converts_between_formats);
     suite.add("info_lists_every_backend", info_lists_every_backend);
     suite.run()
@@ -29,6 +30,7 @@ fn on_backend<B: Backend>(suite: &mut Suite) {
     suite.needing_backend::<B>().add(&name("solves_seeded_problems"), solves_seeded_problems::<B>);
     suite.needing_backend::<B>().add(&name("a_failure_keeps_the_output_file"), a_failure_keeps_the_output_file::<B>);
     suite.needing_backend::<B>().add(&name("auto_picks_the_method"), auto_picks_the_method::<B>);
+    suite.needing_backend::<B>().add(&name("solves_in_mixed_precision"), solves_in_mixed_precision::<B>);
     suite.needing_backend::<B>().add(&name("finds_eigenpairs"), finds_eigenpairs::<B>);
     suite
         .needing_backend::<B>()
@@ -311,5 +313,42 @@ fn info_lists_every_backend() -> Result<()> {
     let info = folder.run("info --json").json(0);
     assert!(info["backends"][0]["available"] == true && info["backends"][3]["missing"].is_string(), "{info}");
     assert!(folder.run("info").stdout.contains("rocm\n  this backend has not run on AMD hardware"));
+    Ok(())
+}
+
+fn solves_in_mixed_precision<B: Backend>() -> Result<()> {
+    let folder =
+        Folder::with(&[("near.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n1\n1\n1.0000000001\n")]);
+    let solve = |rest: &str| folder.run(&format!("solve --precision mixed --backend {} --json {rest}", B::NAME));
+    for (problem, method, path) in [
+        ("--random spd --n 150", "cholesky", "refinement"),
+        ("--random general --n 150 --dtype c64", "lu", "refinement"),
+        ("near.mtx", "cholesky", "full-precision"),
+    ] {
+        let result = solve(problem).json(0);
+        assert_eq!([&result["method"], &result["path"]], [method, path]);
+        assert!(number(&result, "backward_error") < 2e-15 && number(&result, "steps") < 7.0, "{result}");
+    }
+    for option in ["--dtype f32", "--method qr"] {
+        assert!(solve(&format!("near.mtx {option}")).json(2)["error"].as_str().unwrap().contains("--precision mixed"));
+    }
+    Ok(())
+}
+
+fn later_runs_use_the_tuning() -> Result<()> {
+    let folder = Folder::with(&[("damaged.toml", "format = ")]);
+    let run = |file: &str, arguments: &str| {
+        folder.run_with(("TILEBLAS_TUNING", file), &format!("{arguments} --backend cpu --json"))
+    };
+    assert!(number(&run("tuned.toml", "tune --seconds 5 --dtype f64").json(0), "classes") >= 1.0);
+    let solve = "solve --random spd --n 16 --explain";
+    let result = run("tuned.toml", solve).json(0);
+    assert_eq!(result["tuning_file"], serde_json::json!({ "path": "tuned.toml", "applied": true }));
+    assert!(result["explain"].as_array().unwrap().iter().any(|choice| choice["reason"] == "tuned"), "{result}");
+    for arguments in [solve, "tune"] {
+        assert!(run("damaged.toml", arguments).json(2)["error"].as_str().unwrap().contains("damaged.toml: line 1"));
+    }
+    run("", "tune").json(2);
+    run("tuned.toml", "tune --seconds 0").json(2);
     Ok(())
 }

@@ -18,7 +18,7 @@ pub type c32 = Complex<f32>;
 pub type c64 = Complex<f64>;
 
 /// A scalar type as a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum DType {
     /// `f32`
     F32,
@@ -71,6 +71,8 @@ pub trait Scalar:
 {
     /// The type of the real and imaginary parts.
     type Real: RealScalar;
+    /// The single-precision type of the same kind: `f32` or [`c32`].
+    type Single: Scalar;
     /// This type as a value.
     const DTYPE: DType;
     /// Whether values have an imaginary part.
@@ -193,6 +195,7 @@ macro_rules! scalar_pair {
 
         impl Scalar for $real {
             type Real = Self;
+            type Single = f32;
             const DTYPE: DType = DType::$real_dtype;
 
             #[inline]
@@ -223,6 +226,7 @@ macro_rules! scalar_pair {
 
         impl Scalar for $complex {
             type Real = $real;
+            type Single = c32;
             const DTYPE: DType = DType::$complex_dtype;
 
             #[inline]

@@ -63,8 +63,7 @@ pub fn one_norm<T: Scalar, B: Backend>(
 /// A lower bound on `‖M‖₂` by power iteration, which for all but very few matrices is within a factor of 3. NaN or
 /// infinity if a product overflows.
 pub fn two_norm<T: Scalar, B: Backend>(n: usize, product: Product<T, B>, ctx: &ExecutionContext<B>) -> Result<f64> {
-    // Any start will do that has no pattern which a real matrix would share.
-    let mut x = Matrix::from_fn(n, 1, |i, _| T::from_f64((1e4 * ((i + 1) as f64).sin()).fract()), ctx)?;
+    let mut x = patternless(n, ctx)?;
     let mut norm = tile::nrm2(&x, ctx)?;
     for op in [Op::NoTrans, Op::ConjTrans].repeat(3) {
         tile::scal(T::from_real(T::Real::one() / norm), &mut x, ctx)?;
@@ -72,4 +71,9 @@ pub fn two_norm<T: Scalar, B: Backend>(n: usize, product: Product<T, B>, ctx: &E
         norm = tile::nrm2(&x, ctx)?;
     }
     Ok(norm.to_f64())
+}
+
+/// A column with entries between −1 and 1, and no pattern which a real matrix would share.
+pub fn patternless<T: Scalar, B: Backend>(n: usize, ctx: &ExecutionContext<B>) -> Result<Matrix<T, B>> {
+    Matrix::from_fn(n, 1, |i, _| T::from_f64((1e4 * ((i + 1) as f64).sin()).fract()), ctx)
 }

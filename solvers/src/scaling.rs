@@ -32,6 +32,11 @@ impl<T: Scalar, B: Backend> Scaling<T, B> {
         Self::new(self.exponents.iter().map(|exponent| -exponent).collect(), ctx)
     }
 
+    /// Its product with `2^exponent`.
+    pub fn times_power(&self, exponent: i32, ctx: &ExecutionContext<B>) -> Result<Self> {
+        Self::new(self.exponents.iter().map(|own| own + exponent).collect(), ctx)
+    }
+
     pub fn order(&self) -> usize {
         self.exponents.len()
     }
@@ -77,6 +82,13 @@ pub fn norms<T: Scalar, B: Backend>(side: Side, a: TileRef<T, B>, ctx: &Executio
     Ok(norms.to_col_major(ctx)?.into_iter().map(RealScalar::to_f64).collect())
 }
 
+/// The scalings of the rows and of the columns that bring the diagonal near 1, and keep a matrix Hermitian.
+pub fn by_diagonal<T: Scalar, B: Backend>(a: TileRef<T, B>, ctx: &ExecutionContext<B>) -> Result<[Scaling<T, B>; 2]> {
+    let diagonal = a.diagonal().to_col_major(ctx)?;
+    let roots: Vec<_> = diagonal.into_iter().map(|value| value.re().to_f64().abs().sqrt()).collect();
+    Ok([Scaling::evening(&roots, ctx)?, Scaling::evening(&roots, ctx)?])
+}
+
 /// Scales the rows for `Left`, or the columns for `Right`, to norms near 1.
 pub fn even_out<T: Scalar, B: Backend>(
     side: Side,
@@ -88,6 +100,12 @@ pub fn even_out<T: Scalar, B: Backend>(
     Ok(scaling)
 }
 
+/// The scaling that would even out the rows, and the one that would even out the columns.
+pub fn by_norms<T: Scalar, B: Backend>(a: TileRef<T, B>, ctx: &ExecutionContext<B>) -> Result<[Scaling<T, B>; 2]> {
+    let [rows, cols] = [Side::Left, Side::Right].map(|side| Scaling::evening(&norms(side, a, ctx)?, ctx));
+    Ok([rows?, cols?])
+}
+
 /// Evens out one side and then the other, and returns the scalings of the rows and of the columns.
 ///
 /// The first side is always mended. The second may not be, if the matrix has zeros. So unless `first` names a side, it is
@@ -97,8 +115,7 @@ pub fn equilibrate<T: Scalar, B: Backend>(
     a: &mut Matrix<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<[Scaling<T, B>; 2]> {
-    let [rows, cols] = [Side::Left, Side::Right].map(|side| Scaling::evening(&norms(side, a.as_tile(), ctx)?, ctx));
-    let mut scalings = [rows?, cols?];
+    let mut scalings = by_norms(a.as_tile(), ctx)?;
     let [row_spread, col_spread] = scalings.each_ref().map(|scaling| spread(&scaling.exponents));
     let first = first.unwrap_or(if col_spread > row_spread { Side::Right } else { Side::Left });
     let (one, second) = (&scalings[first as usize], first.opposite());

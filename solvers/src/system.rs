@@ -52,22 +52,30 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
     /// NaN or an infinity gives [`Error::NotFinite`], and a reciprocal condition under the scalar's epsilon
     /// [`Error::IllConditioned`]. A matrix that is only badly scaled is taken.
     pub fn new(a: &'a impl AsTile<T, B>, method: Method, ctx: &ExecutionContext<B>) -> Result<Self> {
-        let ((rows, cols), whole) = (a.as_tile().shape(), a.as_tile());
-        if rows != cols {
-            return Err(Error::invalid("solve", "a", format!("is {rows}x{cols}: only least squares solves with that")));
-        }
+        Self::of_tile(a.as_tile(), a.forced_tile_size(), method, ctx)
+    }
+
+    pub(crate) fn of_tile(
+        a: TileRef<'a, T, B>,
+        tile_size: Option<usize>,
+        method: Method,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<Self> {
+        check_square(a)?;
         let part = if method == Method::Cholesky { Part::Lower } else { Part::Full };
-        decide("solve", ctx, |ctx| tile::check_finite(part, a, ctx))?;
-        let by_cholesky = || decide("solve", ctx, |ctx| Self::by_cholesky(a, ctx));
+        decide("solve", ctx, |ctx| tile::check_finite(part, &a, ctx))?;
+        let by_cholesky = || decide("solve", ctx, |ctx| Self::by_cholesky(a, tile_size, ctx));
         let system = match method {
             Method::Cholesky => by_cholesky()?,
-            Method::Auto if is_hermitian(whole, ctx)? => match by_cholesky() {
+            Method::Auto if is_hermitian(a, ctx)? => match by_cholesky() {
                 Err(Error::NotPositiveDefinite { .. }) => {
-                    decide("solve", ctx, |ctx| Self::by_lu_or_qr(a, method, ctx))?
+                    decide("solve", ctx, |ctx| Self::by_lu_or_qr(a, tile_size, method, ctx))?
                 }
                 factored => factored?,
             },
-            Method::Auto | Method::Lu | Method::Qr => decide("solve", ctx, |ctx| Self::by_lu_or_qr(a, method, ctx))?,
+            Method::Auto | Method::Lu | Method::Qr => {
+                decide("solve", ctx, |ctx| Self::by_lu_or_qr(a, tile_size, method, ctx))?
+            }
         };
         if system.is_regular() {
             Ok(system)
@@ -80,35 +88,39 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
         self.rcond >= T::epsilon()
     }
 
-    fn by_cholesky(a: &'a impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Self> {
-        let diagonal = a.as_tile().diagonal().to_col_major(ctx)?;
-        let roots: Vec<_> = diagonal.into_iter().map(|value| value.re().to_f64().abs().sqrt()).collect();
-        let scalings = [Scaling::evening(&roots, ctx)?, Scaling::evening(&roots, ctx)?];
-        let mut scaled = Matrix::from_part(Part::Lower, a, ctx)?;
+    fn by_cholesky(a: TileRef<'a, T, B>, tile_size: Option<usize>, ctx: &ExecutionContext<B>) -> Result<Self> {
+        let scalings = scaling::by_diagonal(a, ctx)?;
+        let mut scaled = Matrix::from_part(Part::Lower, &a, ctx)?;
         scalings[0].apply(Side::Left, &mut scaled, ctx)?;
         scalings[1].apply(Side::Right, &mut scaled, ctx)?;
         let norm = tile::lanhe(Norm::One, Uplo::Lower, &scaled, ctx)?;
-        cholesky(tiled_like(a, Routine::Potrf, &mut scaled, ctx), Uplo::Lower, ctx)?;
+        cholesky(tiled_like(tile_size, Routine::Potrf, &mut scaled, ctx), Uplo::Lower, ctx)?;
         let factor = Cholesky::from_parts(scaled, Uplo::Lower)?;
-        Ok(Self { a: a.as_tile(), rcond: factor.rcond_given(norm, ctx)?, factor: Factor::Cholesky(factor), scalings })
+        Ok(Self { a, rcond: factor.rcond_given(norm, ctx)?, factor: Factor::Cholesky(factor), scalings })
     }
 
     /// One pass over the rows and the columns is enough for most matrices. Before one is refused, it gets a better try.
-    fn by_lu_or_qr(a: &'a impl AsTile<T, B>, method: Method, ctx: &ExecutionContext<B>) -> Result<Self> {
-        let mut scaled = Matrix::from_tile(a, ctx)?;
+    fn by_lu_or_qr(
+        a: TileRef<'a, T, B>,
+        tile_size: Option<usize>,
+        method: Method,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<Self> {
+        let mut scaled = Matrix::from_tile(&a, ctx)?;
         let scalings = scaling::equilibrate(None, &mut scaled, ctx)?;
-        let first = Self::of_scaled(a, scaled, scalings, method, ctx)?;
+        let first = Self::of_scaled(a, tile_size, scaled, scalings, method, ctx)?;
         if first.is_regular() {
             return Ok(first);
         }
         drop(first);
-        let mut scaled = Matrix::zeros(a.as_tile().rows(), a.as_tile().cols(), ctx)?;
-        let scalings = scaling::balance(a.as_tile(), &mut scaled, ctx)?;
-        Self::of_scaled(a, scaled, scalings, method, ctx)
+        let mut scaled = Matrix::zeros(a.rows(), a.cols(), ctx)?;
+        let scalings = scaling::balance(a, &mut scaled, ctx)?;
+        Self::of_scaled(a, tile_size, scaled, scalings, method, ctx)
     }
 
     fn of_scaled(
-        a: &'a impl AsTile<T, B>,
+        a: TileRef<'a, T, B>,
+        tile_size: Option<usize>,
         mut scaled: Matrix<T, B>,
         scalings: [Scaling<T, B>; 2],
         method: Method,
@@ -116,16 +128,11 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
     ) -> Result<Self> {
         let norm = tile::lange(Norm::One, &scaled, ctx)?;
         if method != Method::Qr {
-            if let Some(pivots) = stable_lu(tiled_like(a, Routine::Getrf, &mut scaled, ctx), norm, ctx)? {
+            if let Some(pivots) = stable_lu(tiled_like(tile_size, Routine::Getrf, &mut scaled, ctx), norm, ctx)? {
                 let factor = Lu::from_parts(scaled, pivots, ctx)?;
-                return Ok(Self {
-                    a: a.as_tile(),
-                    rcond: factor.rcond_given(norm, ctx)?,
-                    factor: Factor::Lu(factor),
-                    scalings,
-                });
+                return Ok(Self { a, rcond: factor.rcond_given(norm, ctx)?, factor: Factor::Lu(factor), scalings });
             }
-            scaling::copy_scaled(a.as_tile(), &scalings, &mut scaled, ctx)?;
+            scaling::copy_scaled(a, &scalings, &mut scaled, ctx)?;
         }
         let factor = qr(scaled, ctx)?;
         let solve = |op, x: &mut TileMut<T, B>| match op {
@@ -136,7 +143,7 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
             Err(Error::Singular { .. }) => Zero::zero(),
             estimate => estimate?,
         };
-        Ok(Self { a: a.as_tile(), rcond, factor: Factor::Qr(factor), scalings })
+        Ok(Self { a, rcond, factor: Factor::Qr(factor), scalings })
     }
 
     /// The factorization that was used: never [`Method::Auto`].
@@ -190,6 +197,15 @@ impl<'a, T: Scalar, B: Backend> System<'a, T, B> {
     }
 }
 
+pub(crate) fn check_square<T: Scalar, B: Backend>(a: TileRef<T, B>) -> Result<()> {
+    match a.shape() {
+        (rows, cols) if rows == cols => Ok(()),
+        (rows, cols) => {
+            Err(Error::invalid("solve", "a", format!("is {rows}x{cols}: only least squares solves with that")))
+        }
+    }
+}
+
 /// Factors `a`, whose 1-norm is `norm`, and returns the pivots unless `U` has outgrown it. The error grows with `U`, which
 /// for a few matrices doubles at every step.
 fn stable_lu<T: Scalar, B: Backend>(
@@ -206,18 +222,20 @@ fn stable_lu<T: Scalar, B: Backend>(
     Ok((largest.to_f64() <= MOST_GROWTH * norm.to_f64()).then_some(pivots))
 }
 
-/// `copy` with the tile size that `a` would have got.
-fn tiled_like<'a, T: Scalar, B: Backend>(
-    a: &impl AsTile<T, B>,
+/// `copy` with the tile size that was forced on the original, if one was.
+pub(crate) fn tiled_like<'a, T: Scalar, B: Backend>(
+    forced: Option<usize>,
     routine: Routine,
     copy: &'a mut Matrix<T, B>,
     ctx: &ExecutionContext<B>,
 ) -> impl AsTileMut<T, B> + 'a {
-    copy.tiled(crate::tile_size(routine, (routine == Routine::Potrf).then_some(Uplo::Lower), a, ctx))
+    let uplo = (routine == Routine::Potrf).then_some(Uplo::Lower);
+    let size = forced.unwrap_or_else(|| crate::tile_size(routine, uplo, copy, ctx));
+    copy.tiled(size)
 }
 
 /// Compares block columns with block rows. The first is narrow, since it settles the question for most matrices.
-fn is_hermitian<T: Scalar, B: Backend>(a: TileRef<T, B>, ctx: &ExecutionContext<B>) -> Result<bool> {
+pub(crate) fn is_hermitian<T: Scalar, B: Backend>(a: TileRef<T, B>, ctx: &ExecutionContext<B>) -> Result<bool> {
     let (n, mut left) = (a.rows(), 0);
     while left < n {
         let right = n.min(if left == 0 { 1 } else { left + if B::QUEUED { 2048 } else { 64 } });

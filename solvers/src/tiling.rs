@@ -4,8 +4,8 @@ use crate::prelude::*;
 
 /// The tile size with which a solver built on `routine` works on `a`, between 1 and its smaller dimension.
 ///
-/// It is that of [`tiled`](AsTile::tiled), else that of the context's builder, else the backend's choice for the size.
-/// The backend chooses a single tile where one call of a provider is the fastest way.
+/// It is that of [`tiled`](AsTile::tiled), else that of the context's builder, else the tuned one, else the
+/// backend's choice for the size. The backend chooses a single tile where one call of a provider is the fastest way.
 pub fn tile_size<T: Scalar, B: Backend>(
     routine: Routine,
     uplo: Option<Uplo>,
@@ -15,7 +15,7 @@ pub fn tile_size<T: Scalar, B: Backend>(
     let (rows, cols) = a.as_tile().shape();
     let forced = a.forced_tile_size().or(ctx.settings().tile_size);
     let call = tileblas_lowlevel::Call::new::<T>(routine, (rows, cols));
-    let size = forced.unwrap_or_else(|| B::tile_size(&uplo.map_or(call, |uplo| call.uplo(uplo)), ctx));
+    let size = forced.unwrap_or_else(|| tileblas_lowlevel::tile_size(&uplo.map_or(call, |uplo| call.uplo(uplo)), ctx));
     size.min(rows).min(cols).max(1)
 }
 

@@ -39,6 +39,11 @@ impl StagedFile {
         Self::new(path.as_ref(), column.as_tile(), column.as_tile().cols() == 1)
     }
 
+    /// Writes text.
+    pub(crate) fn of_text(path: &Path, text: &str) -> Result<Self, FileError> {
+        Self::fill(path, |out| out.write_all(text.as_bytes())).map_err(|error| Fault::from(error).in_file(path))
+    }
+
     /// Moves the file to its path.
     pub fn commit(self) -> Result<(), FileError> {
         self.file.persist(&self.target).map(drop).map_err(|error| Fault::from(error.error).in_file(&self.path))

@@ -40,6 +40,7 @@ mod choice;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod deferred;
+mod dynamic;
 mod examples;
 mod fast_paths;
 mod files;
@@ -49,6 +50,7 @@ mod rocm;
 mod routines;
 mod sharing;
 mod solvers;
+mod tuning;
 
 mod prelude {
     pub use tileblas::prelude::*;
@@ -111,6 +113,7 @@ fn main() {
     #[cfg(feature = "cuda")]
     cuda::register(&mut suite);
     deferred::register(&mut suite);
+    dynamic::register(&mut suite);
     examples::register(&mut suite);
     fast_paths::register(&mut suite);
     files::register(&mut suite);
@@ -120,5 +123,6 @@ fn main() {
     routines::register(&mut suite);
     sharing::register(&mut suite);
     solvers::register(&mut suite);
+    tuning::register(&mut suite);
     suite.run()
 }

@@ -1,7 +1,7 @@
 //! A problem for each routine and each solver. Matrices are n by n and vectors have n elements.
 
 use tileblas::prelude::*;
-use tileblas::solvers::{Cholesky, Eigenproblem, Hermitian, Triangular};
+use tileblas::solvers::{Cholesky, Eigenproblem, Hermitian, Method, MixedSystem, Triangular};
 
 use super::Problem;
 use crate::case::Output::{Factor, Leading, Lowest, Overwritten, Reals, Repeatable, Returned, Triangle};
@@ -64,6 +64,8 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
         "hermitian-product" Cubic(1.0), Overwritten, "GGG" "symm/hemm left lower n n one M1 M2 zero M0" => Hermitian::new(is(a), Lower)?.multiply_into(Left, is(b), c, ctx);
         "solve" Cubic(third), Overwritten, "vG/" "lange '1 n n M1 reals ->real; getrf n n M1 pivots work; gecon '1 n M1 one out work; getrs plain n 1 M1 pivots M0 info" => solvers::solve(is(a), c, ctx).map(give);
         "solve-spd" Cubic(third / 2.0), Overwritten, "vS/" "lansy/lanhe '1 lower n M1 reals ->real; potrf lower n M1 work; pocon lower n M1 one out work; potrs lower n 1 M1 M0 info" => solvers::solve(is(a), c, ctx).map(give);
+        "mixed" Cubic(third), Overwritten, "vG/" "getrf n n M1 pivots work; getrs plain n 1 M1 pivots M0 info" => MixedSystem::new(is(a), Method::Lu, ctx)?.solve(c, ctx).map(|refined| refined.x).map(give);
+        "mixed-spd" Cubic(third / 2.0), Overwritten, "vS/" "potrf lower n M1 work; potrs lower n 1 M1 M0 info" => MixedSystem::new(is(a), Method::Cholesky, ctx)?.solve(c, ctx).map(|refined| refined.x).map(give);
         "least-squares" Tall, Leading, "hH/" "gelsy m n 1 M1 M0 zeros tiny out work" => solvers::least_squares(is(a), c, ctx).map(|fit| fit.x).map(give);
         "eig" Cubic(7.0 * third), Reals, "G" "syevd/heevd vectors lower n M0 reals work" => store(Eigenproblem::new(c, Lower).pairs(ctx)?.values, reals, ctx);
         "eig-values" Cubic(2.0 * third), Reals, "G" "syevd/heevd values lower n M0 reals work" => store(Eigenproblem::new(c, Lower).values(ctx)?, reals, ctx);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub(crate) use policy::Policy;
 use report::Log;
-pub use report::{Choice, Reason, Report};
+pub use report::{Choice, Reason, Report, Seen};
 use smallvec::SmallVec;
 use tileblas_handles::Operand;
 
@@ -17,7 +17,7 @@ use crate::prelude::*;
 type Candidates<B> = SmallVec<[(&'static Provider<B>, Reason); 4]>;
 
 /// Offers a checked call to one provider after another, until one takes it: first those that rules name, then the
-/// built-in table's, then the rest in the backend's order. A call whose main operand is empty needs none.
+/// tuned one, the built-in table's, then the rest in the backend's order. A call whose main operand is empty needs none.
 ///
 /// `attempt` passes the call's arguments, of which `operands` are the views, to a provider.
 #[inline]
@@ -46,7 +46,7 @@ fn choose_and_run<T: Scalar, B: Backend>(
     let first = ctx.read_extension(|policy: Option<&Policy<B>>| match policy {
         None => built_in(),
         Some(policy) if policy.log.is_none() && policy.excluded.is_none() => {
-            policy.providers_for(call.routine).next().or_else(built_in)
+            policy.providers_for(call).next().map(|(provider, _)| provider).or_else(built_in)
         }
         Some(_) => None,
     });
@@ -69,7 +69,7 @@ fn offer_in_turn<T: Scalar, B: Backend>(
     let (mut candidates, mut declined) = (Candidates::new(), SmallVec::<[_; 4]>::from_iter(refusal));
     let log = ctx.read_extension(|policy: Option<&Policy<B>>| {
         let policy = policy?;
-        candidates.extend(policy.providers_for(call.routine).map(|provider| (provider, Reason::Rule)));
+        candidates.extend(policy.providers_for(call));
         declined.extend(policy.excluded.map(|name| (name, "is left out of this context")));
         policy.log.clone()
     });
@@ -106,6 +106,20 @@ fn nobody_can<B: Backend>(call: &Call, declined: &[(&'static str, &'static str)]
     Error::unavailable(format!("{} for {} on {}", call.routine, call.dtype, B::NAME), reasons.join("; "))
 }
 
+/// The tile size for a solver that does the job of `call`: the tuned one, else the backend's.
+pub fn tile_size<B: Backend>(call: &Call, ctx: &ExecutionContext<B>) -> usize {
+    let (tuned, log) = ctx.read_extension(|policy: Option<&Policy<B>>| {
+        policy.map_or((None, None), |policy| {
+            (policy.tuning.as_ref().and_then(|tuning| tuning.tile_size(call)), policy.log.clone())
+        })
+    });
+    let size = tuned.unwrap_or_else(|| B::tile_size(call, ctx));
+    if let Some(log) = log {
+        log.record_tiling(call, tuned);
+    }
+    size
+}
+
 pub(crate) fn explain<B: Backend, R>(
     ctx: &ExecutionContext<B>,
     body: impl FnOnce(&ExecutionContext<B>) -> R,
@@ -113,5 +127,6 @@ pub(crate) fn explain<B: Backend, R>(
     let mut policy = Policy::of(ctx);
     let log = Arc::new(Log::within(policy.log.take()));
     policy.log = Some(log.clone());
-    (policy.scope(ctx, body), log.report())
+    let file = policy.file.clone();
+    (policy.scope(ctx, body), log.report(file))
 }

@@ -1,12 +1,13 @@
-//! The user's rules, as a context keeps them.
+//! The user's rules and the tuning, as a context keeps them.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Log;
-use crate::Provider;
+use super::{Log, Reason};
 use crate::prelude::*;
+use crate::{Provider, Tuning, TuningFile};
 
 /// The providers of all of the library's backends, so that one set of rules can serve several.
 const PROVIDER_NAMES: [&str; 8] = ["faer", "openblas", "cublas", "cusolver", "rocblas", "rocsolver", "native", "host"];
@@ -24,12 +25,21 @@ pub(crate) struct Policy<B: Backend> {
     rules: SmallVec<[Rule<B>; 4]>,
     pub(super) excluded: Option<&'static str>,
     pub(super) log: Option<Arc<Log>>,
+    pub(super) tuning: Option<Arc<Tuning<B>>>,
+    /// The tuning file that was read, and whether it was for this machine.
+    pub(super) file: Option<(Arc<Path>, bool)>,
 }
 
 impl<B: Backend> Policy<B> {
     /// A policy in which each added provider has a `default` rule.
     pub fn new(added: &[&'static Provider<B>], excluded: Option<&'static str>) -> Self {
-        Self { rules: added.iter().map(|&provider| Rule { routine: None, provider }).collect(), excluded, log: None }
+        Self {
+            rules: added.iter().map(|&provider| Rule { routine: None, provider }).collect(),
+            excluded,
+            log: None,
+            tuning: None,
+            file: None,
+        }
     }
 
     pub fn of(ctx: &ExecutionContext<B>) -> Self {
@@ -45,6 +55,15 @@ impl<B: Backend> Policy<B> {
         rules.sort_by_key(|rule| rule.routine.is_none());
         self.rules.insert_many(0, rules);
         Ok(self)
+    }
+
+    pub fn with_tuning(self, tuning: Tuning<B>) -> Self {
+        Self { tuning: Some(Arc::new(tuning)), file: None, ..self }
+    }
+
+    pub fn with_file(self, file: &TuningFile, ctx: &ExecutionContext<B>) -> Result<Self> {
+        let tuning = file.tuning_for(ctx)?.map(Arc::new);
+        Ok(Self { file: (!file.is_empty()).then(|| (file.path().into(), tuning.is_some())), tuning, ..self })
     }
 
     /// `None` for a rule that names another backend's provider.
@@ -73,16 +92,17 @@ impl<B: Backend> Policy<B> {
         Err(unknown("provider", provider, names))
     }
 
-    pub(super) fn providers_for(&self, routine: Routine) -> impl Iterator<Item = &'static Provider<B>> {
-        self.rules
-            .iter()
-            .filter(move |rule| rule.routine.is_none_or(|named| named == routine))
-            .map(|rule| rule.provider)
+    /// The providers that are asked ahead of the backend's own tables.
+    #[inline]
+    pub(super) fn providers_for(&self, call: &Call) -> impl Iterator<Item = (&'static Provider<B>, Reason)> {
+        let rules = self.rules.iter().filter(|rule| rule.routine.is_none_or(|named| named == call.routine));
+        let tuned = self.tuning.iter().filter_map(|tuning| tuning.provider(call));
+        rules.map(|rule| (rule.provider, Reason::Rule)).chain(tuned.map(|provider| (provider, Reason::Tuned)))
     }
 
     pub fn install(self, ctx: &mut ExecutionContext<B>) {
         let is_excluded = |provider: &&Provider<B>| Some(provider.name) == self.excluded;
-        if !self.rules.is_empty() || B::providers().iter().any(is_excluded) {
+        if !self.rules.is_empty() || self.file.is_some() || B::providers().iter().any(is_excluded) {
             ctx.set_extension(Arc::new(self));
         }
     }

@@ -8,13 +8,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
+use tileblas::dynamic::Generic;
 use tileblas::io::{Format, StagedFile};
 use tileblas::prelude::*;
-use tileblas::random;
+use tileblas::{DType, random};
 
 use crate::failure::Failure;
 use crate::input::{Input, check_finite, check_memory};
-use crate::options::{Options, Task};
+use crate::options::Options;
 use crate::output::Output;
 
 const SEED: u64 = 1;
@@ -32,6 +33,9 @@ pub struct Solve {
     /// The factorization.
     #[arg(long, default_value = "auto")]
     method: Method,
+    /// The precision of the factorization.
+    #[arg(long, default_value = "full")]
+    precision: Precision,
     /// Solve a seeded problem instead of a file.
     #[arg(long, value_name = "KIND", conflicts_with = "a", requires = "n")]
     random: Option<Kind>,
@@ -56,6 +60,14 @@ enum Method {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Precision {
+    /// That of the scalar.
+    Full,
+    /// Single, with the solution refined to double; full if that is not enough. For a square f64 or c64 system.
+    Mixed,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {
     /// Symmetric or Hermitian, and positive definite.
     Spd,
@@ -64,7 +76,8 @@ enum Kind {
 }
 
 /// The command with its files open.
-struct Problem {
+struct Problem<'a> {
+    options: &'a Options,
     command: Solve,
     a: Option<Input>,
     b: Option<Input>,
@@ -88,16 +101,24 @@ impl Solve {
         }
         b.iter().try_for_each(|b| b.check_rows(shape.0))?;
         let dtype = options.dtype(a.iter().chain(&b).any(Input::is_complex));
-        options.run(dtype, Problem { command: self, a, b, shape })
+        if self.precision == Precision::Mixed && (self.method == Method::Qr || matches!(dtype, DType::F32 | DType::C32))
+        {
+            let needs = "--precision mixed needs a square system in f64 or c64, and a method other than qr";
+            return Err(Failure::Usage(needs.to_owned()));
+        }
+        options.builder().build()?.dispatch(dtype, Problem { options, command: self, a, b, shape })
     }
 }
 
-impl Task for Problem {
-    fn run<T: Scalar, B: Backend>(self, options: &Options, ctx: &ExecutionContext<B>) -> Result<Output, Failure> {
-        let Self { command, a, b, shape: (rows, cols) } = self;
-        let host = options.context::<Cpu>()?;
+impl Generic for Problem<'_> {
+    type Output = Result<Output, Failure>;
+
+    fn call<T: Scalar, B: Backend>(self, ctx: &ExecutionContext<B>) -> Result<Output, Failure> {
+        let Self { options, command, a, b, shape: (rows, cols) } = self;
+        let host = options.host()?;
         // A, B, X and the residual, and on the CPU the working copies too.
-        let (copies, sides) = (if B::QUEUED { 1.0 } else { 3.0 }, b.as_ref().map_or(1, |b| b.shape().1));
+        let on_the_cpu = if command.precision == Precision::Mixed { 3.5 } else { 3.0 };
+        let (copies, sides) = (if B::QUEUED { 1.0 } else { on_the_cpu }, b.as_ref().map_or(1, |b| b.shape().1));
         let vectors = sides as f64 * (rows as f64 + cols as f64);
         check_memory::<T>(copies * rows as f64 * cols as f64 + 2.0 * copies * vectors)?;
 
@@ -110,7 +131,7 @@ impl Task for Problem {
         let is_vector = b.as_ref().is_none_or(Input::is_vector);
         let b = b.map_or_else(|| times_ones(&a, &host), |b| b.read_finite(&host))?;
 
-        let once = |ctx: &_| run::solve(command.method, &a, &b, &host, ctx);
+        let once = |ctx: &_| run::solve(command.method, command.precision, &a, &b, &host, ctx);
         let (solution, report) = options.explained(ctx, |ctx| run::median_of(command.repeat, || once(ctx)))?;
         let accuracy = accuracy::of(&a, &solution.x, &b, &host)?;
         if let Some(path) = &command.output {

@@ -6,9 +6,9 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use tileblas::Routine;
 use tileblas::prelude::*;
-use tileblas::solvers::{LeastSquares, System};
+use tileblas::solvers::{LeastSquares, MixedSystem, System};
 
-use super::Method;
+use super::{Method, Precision};
 use crate::output::to_host;
 
 /// What one run gives.
@@ -31,13 +31,19 @@ fn timed<R, B: Backend>(ctx: &ExecutionContext<B>, work: impl FnOnce() -> Result
 /// The times leave out the copies to and from the device.
 pub fn solve<T: Scalar, B: Backend>(
     method: Method,
+    precision: Precision,
     a: &Matrix<T, Cpu>,
     b: &Matrix<T, Cpu>,
     host: &ExecutionContext<Cpu>,
     ctx: &ExecutionContext<B>,
 ) -> Result<Solution<T>> {
     let (a, b) = (Matrix::from_host(a, ctx)?, Matrix::from_host(b, ctx)?);
-    let solution = |method, routine, uplo, factor_seconds, (x, solve_seconds), findings| {
+    let solution = |method, factor_seconds, (x, solve_seconds), findings| {
+        let (method, routine, uplo) = match method {
+            solvers::Method::Cholesky => ("cholesky", Routine::Potrf, Some(Uplo::Lower)),
+            solvers::Method::Lu => ("lu", Routine::Getrf, None),
+            _ => ("qr", Routine::Geqrf, None),
+        };
         let tile_size = solvers::tile_size(routine, uplo, &a, ctx);
         Ok(Solution { x: to_host(&x, host, ctx)?, method, tile_size, factor_seconds, solve_seconds, findings })
     };
@@ -48,20 +54,23 @@ pub fn solve<T: Scalar, B: Backend>(
         Method::Qr => {
             let (factored, seconds) = timed(ctx, || LeastSquares::new(&a, ctx))?;
             let findings = vec![("rank", factored.rank().into())];
-            return solution("qr", Routine::Geqrf, None, seconds, timed(ctx, || factored.solve(&b, ctx))?, findings);
+            return solution(solvers::Method::Qr, seconds, timed(ctx, || factored.solve(&b, ctx))?, findings);
         }
     };
+    if precision == Precision::Mixed {
+        let (mut system, seconds) = timed(ctx, || MixedSystem::new(&a, method, ctx))?;
+        let (refined, solve_seconds) = timed(ctx, || system.solve(&b, ctx))?;
+        let findings = vec![("path", refined.path.to_string().into()), ("steps", refined.steps.into())];
+        return solution(refined.method, seconds, (refined.x, solve_seconds), findings);
+    }
     let (system, seconds) = timed(ctx, || System::new(&a, method, ctx))?;
     let (solved, determinant) = (timed(ctx, || system.solve(&b, ctx))?, system.determinant(ctx)?);
     let mut findings = vec![("rcond", system.rcond().to_f64().into()), ("logdet", determinant.log_abs.to_f64().into())];
-    if system.method() == solvers::Method::Cholesky {
-        return solution("cholesky", Routine::Potrf, Some(Uplo::Lower), seconds, solved, findings);
+    if system.method() != solvers::Method::Cholesky {
+        let sign = determinant.sign.to_c64();
+        findings.push(("sign", if T::IS_COMPLEX { json!([sign.re, sign.im]) } else { sign.re.into() }));
     }
-    let sign = determinant.sign.to_c64();
-    findings.push(("sign", if T::IS_COMPLEX { json!([sign.re, sign.im]) } else { sign.re.into() }));
-    let (name, routine) =
-        if system.method() == solvers::Method::Lu { ("lu", Routine::Getrf) } else { ("qr", Routine::Geqrf) };
-    solution(name, routine, None, seconds, solved, findings)
+    solution(system.method(), seconds, solved, findings)
 }
 
 /// The last run's solution, with the median times of all.

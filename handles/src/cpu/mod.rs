@@ -39,6 +39,14 @@ fn advise_huge_pages(start: *mut u8, bytes: usize) {
     }
 }
 
+fn processor_name() -> String {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(brand) = raw_cpuid::CpuId::new().get_processor_brand_string() {
+        return brand.as_str().trim().to_owned();
+    }
+    std::env::consts::ARCH.to_owned()
+}
+
 // SAFETY: memory comes zeroed from the global allocator, and every function has done its work on return.
 unsafe impl Device for Cpu {
     const NAME: &'static str = "cpu";
@@ -50,7 +58,7 @@ unsafe impl Device for Cpu {
 
     fn devices() -> Result<Vec<DeviceInfo>> {
         let details = format!("{} threads", rayon::current_num_threads());
-        Ok(vec![DeviceInfo { name: std::env::consts::ARCH.to_owned(), details, memory: None }])
+        Ok(vec![DeviceInfo { name: processor_name(), details, memory: None }])
     }
 
     fn open(settings: &Settings) -> Result<CpuQueue> {

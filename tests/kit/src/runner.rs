@@ -68,8 +68,10 @@ impl Suite {
         });
     }
 
-    /// Runs the tests that the command line selects, and exits.
+    /// Runs the tests that the command line selects, without the user's tuning file, and exits.
     pub fn run(self) -> ! {
+        // SAFETY: no test has started, and nothing else reads the environment.
+        unsafe { std::env::set_var("TILEBLAS_TUNING", "") };
         libtest_mimic::run(&Arguments::from_args(), self.trials).exit()
     }
 }

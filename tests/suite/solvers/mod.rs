@@ -4,6 +4,7 @@ mod cholesky;
 mod cholesky_extras;
 mod least_squares;
 mod lu;
+mod mixed;
 mod public;
 mod qr;
 mod spectra;
@@ -18,6 +19,7 @@ pub fn register(suite: &mut Suite) {
     cholesky_extras::register(suite);
     least_squares::register(suite);
     lu::register(suite);
+    mixed::register(suite);
     public::register(suite);
     qr::register(suite);
     spectra::register(suite);

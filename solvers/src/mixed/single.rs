@@ -1,0 +1,193 @@
+//! The single-precision factor of a matrix that has been scaled to fit it.
+
+use super::{Outcome, refine};
+use crate::prelude::*;
+use crate::scaling::{self, Scaling};
+use crate::system::tiled_like;
+use crate::{Cholesky, Lu, Method, cholesky, condition, lu};
+
+/// A matrix whose norm is within this factor of 1 is rounded as it is.
+const MODERATE: f64 = 1e9;
+
+type Scaled<T, B> = (Matrix<T, B>, [Scaling<T, B>; 2]);
+
+pub struct SingleFactor<'a, T: Scalar, B: Backend> {
+    a: TileRef<'a, T, B>,
+    /// If `a` needs scaling: its scaled copy, which is then what is solved with, and the scalings of its two sides.
+    scaled: Option<Scaled<T, B>>,
+    /// The ∞-norm of what is solved with.
+    pub norm: f64,
+    factor: Factor<T::Single, B>,
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is one for a whole matrix")]
+enum Factor<T, B: Backend> {
+    Cholesky(Cholesky<T, B>),
+    Lu(Lu<T, B>),
+}
+
+impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
+    /// `None`, or a numerical error, if the matrix needs more precision or may be singular.
+    pub fn new(
+        a: TileRef<'a, T, B>,
+        tile_size: Option<usize>,
+        is_definite: bool,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<Option<Self>> {
+        let (n, part) = (a.rows(), if is_definite { Part::Lower } else { Part::Full });
+        let norm_of = |a: TileRef<T, B>| match is_definite {
+            true => tile::lanhe(Norm::One, Uplo::Lower, &a, ctx).map(RealScalar::to_f64),
+            false => tile::lange(Norm::Infinity, &a, ctx).map(RealScalar::to_f64),
+        };
+        let mut norm = norm_of(a)?;
+        if !norm.is_normal() {
+            return Ok(None);
+        }
+        let mut scalings = if is_definite { scaling::by_diagonal(a, ctx) } else { scaling::by_norms(a, ctx) }?;
+        let mut scaled = None;
+        if !scalings.iter().all(Scaling::is_identity) || !(MODERATE.recip()..MODERATE).contains(&norm) {
+            let mut copy = Matrix::from_part(part, &a, ctx)?;
+            if is_definite {
+                scalings[0].apply(Side::Left, &mut copy, ctx)?;
+                scalings[1].apply(Side::Right, &mut copy, ctx)?;
+            } else {
+                scalings = scaling::equilibrate(None, &mut copy, ctx)?;
+            }
+            // Double precision had room to leave an even matrix as large as it was.
+            let even = norm_of(copy.as_tile())?;
+            let exponent = -(even.log2().round() as i32).clamp(-1000, 1000);
+            tile::lascl(part, T::from_f64(f64::from(exponent).exp2()), &mut copy, ctx)?;
+            let [rows, cols] = scalings;
+            norm = even * f64::from(exponent).exp2();
+            scaled = Some((copy, [rows.times_power(exponent, ctx)?, cols]));
+        }
+        let mut rounded = Matrix::<T::Single, B>::zeros(n, n, ctx)?;
+        tile::convert(part, &scaled.as_ref().map_or(a, |(copy, _)| copy.as_tile()), &mut rounded, ctx)?;
+        let factor = if is_definite {
+            ctx.deferred(|ctx| {
+                cholesky(tiled_like(tile_size, Routine::Potrf, &mut rounded, ctx), Uplo::Lower, ctx).map(drop)
+            })?;
+            Factor::Cholesky(Cholesky::from_parts(rounded, Uplo::Lower)?)
+        } else {
+            let (_, pivots) = lu(tiled_like(tile_size, Routine::Getrf, &mut rounded, ctx), ctx)?.into_parts();
+            Factor::Lu(Lu::from_parts(rounded, pivots, ctx)?)
+        };
+        let single = Self { a, scaled, norm, factor };
+        Ok(single.is_clearly_regular(ctx)?.then_some(single))
+    }
+
+    /// Refinement also converges on a singular system that happens to be consistent. It does not on an arbitrary
+    /// right-hand side, whose solution shows the condition too, to within a factor of about `n`.
+    fn is_clearly_regular(&self, ctx: &ExecutionContext<B>) -> Result<bool> {
+        let probe = condition::patternless::<T, B>(self.a.rows(), ctx)?;
+        let condition = |x: &Matrix<T, B>| {
+            tile::lange(Norm::Max, x, ctx).map(|largest| largest.to_f64() * self.norm * self.a.rows() as f64)
+        };
+        let mut x = Matrix::from_tile(&probe, ctx)?;
+        self.precondition(&mut x.as_tile_mut(), ctx)?;
+        if condition(&x)? * f64::from(f32::EPSILON) < 0.1 {
+            return Ok(true);
+        }
+        match refine(self, probe.as_tile(), &mut 0, ctx)? {
+            Some(Outcome { x, .. }) => Ok(condition(&x)? * f64::EPSILON < 0.1),
+            None => Ok(false),
+        }
+    }
+
+    pub fn method(&self) -> Method {
+        if matches!(self.factor, Factor::Cholesky(_)) { Method::Cholesky } else { Method::Lu }
+    }
+
+    /// `None` if refinement gave up. It counts its solves in `steps`.
+    pub fn solve(
+        &self,
+        b: TileRef<T, B>,
+        steps: &mut usize,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<Option<Outcome<T, B>>> {
+        let Some((_, [rows, cols])) = &self.scaled else { return refine(self, b, steps, ctx) };
+        let mut b = Matrix::from_tile(&b, ctx)?;
+        rows.apply(Side::Left, &mut b, ctx)?;
+        let Some(mut outcome) = refine(self, b.as_tile(), steps, ctx)? else { return Ok(None) };
+        cols.apply(Side::Left, &mut outcome.x, ctx)?;
+        tile::check_finite(Part::Full, &outcome.x, ctx).map(|()| Some(outcome))
+    }
+
+    /// `Y ← alpha·A·X + beta·Y`, in full precision.
+    pub fn multiply(
+        &self,
+        alpha: T,
+        x: TileRef<T, B>,
+        beta: T,
+        y: &mut TileMut<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Result<()> {
+        let a = self.scaled.as_ref().map_or(self.a, |(copy, _)| copy.as_tile());
+        match (&self.factor, x.cols()) {
+            (Factor::Cholesky(_), 1) => tile::hemv(Uplo::Lower, alpha, &a, &x, beta, y, ctx),
+            (Factor::Cholesky(_), _) => tile::hemm(Side::Left, Uplo::Lower, alpha, &a, &x, beta, y, ctx),
+            (Factor::Lu(_), _) => tile::gemm(Op::NoTrans, Op::NoTrans, alpha, &a, &x, beta, y, ctx),
+        }
+    }
+
+    /// `X ← A⁻¹·X` in single precision, for columns of a size near 1.
+    pub fn precondition(&self, x: &mut TileMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
+        ctx.workspace::<T::Single, _>(x.rows(), x.cols(), |mut rounded| {
+            tile::convert(Part::Full, x, &mut rounded, ctx)?;
+            match &self.factor {
+                Factor::Cholesky(factor) => factor.solve_in_place(&mut rounded, ctx)?,
+                Factor::Lu(factor) => factor.solve_in_place(&mut rounded, ctx)?,
+            }
+            tile::convert(Part::Full, &rounded, x, ctx)
+        })
+    }
+
+    /// The same factor, applied in full precision. GMRES needs an operator that is the same at every step.
+    pub fn precondition_in_full(&self, x: &mut TileMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
+        match &self.factor {
+            Factor::Cholesky(factor) => {
+                solve_widened(Uplo::Lower, Op::NoTrans, Diag::NonUnit, factor.factor(), x, ctx)?;
+                solve_widened(Uplo::Lower, Op::ConjTrans, Diag::NonUnit, factor.factor(), x, ctx)
+            }
+            Factor::Lu(factor) => {
+                tile::laswp(Direction::Forward, factor.pivots(), x, ctx)?;
+                solve_widened(Uplo::Lower, Op::NoTrans, Diag::Unit, factor.factor(), x, ctx)?;
+                solve_widened(Uplo::Upper, Op::NoTrans, Diag::NonUnit, factor.factor(), x, ctx)
+            }
+        }
+    }
+}
+
+/// `X ← op(A)⁻¹·X` for a triangle of a narrower scalar, whose block columns are converted one at a time.
+fn solve_widened<T: Scalar, B: Backend>(
+    uplo: Uplo,
+    op: Op,
+    diag: Diag,
+    a: TileRef<T::Single, B>,
+    x: &mut TileMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let (n, width, one) = (a.rows(), if B::QUEUED { 1024 } else { 32 }, T::one());
+    let mut lefts = (0..n).step_by(width);
+    while let Some(left) = if uplo.after(op) == Uplo::Lower { lefts.next() } else { lefts.next_back() } {
+        let right = n.min(left + width);
+        let (rows, cut) = if uplo == Uplo::Lower { (left..n, right - left) } else { (0..right, left) };
+        ctx.workspace::<T, _>(rows.len(), right - left, |mut panel| {
+            tile::convert(Part::Full, &a.slice(rows.clone(), left..right), &mut panel, ctx)?;
+            let (mut blocks, mut sides) =
+                (panel.into_view().split_rows(cut), x.reborrow().slice(rows, ..).split_rows(cut));
+            if uplo == Uplo::Upper {
+                blocks.reverse();
+                sides.reverse();
+            }
+            let ([corner, coupling], [mut own, mut others]) = (blocks, sides);
+            if op != Op::NoTrans {
+                tile::gemm(op, Op::NoTrans, -one, &coupling, &others, one, &mut own, ctx)?;
+                return tile::trsm(Side::Left, uplo, op, diag, one, &corner, &mut own, ctx);
+            }
+            tile::trsm(Side::Left, uplo, op, diag, one, &corner, &mut own, ctx)?;
+            tile::gemm(op, Op::NoTrans, -one, &coupling, &own, one, &mut others, ctx)
+        })?;
+    }
+    Ok(())
+}
