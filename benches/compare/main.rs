@@ -86,7 +86,7 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
 }
 
 fn run_on<B: Peers>(arguments: &Arguments) -> Result<()> {
-    eprintln!("{}", B::describe());
+    eprintln!("{}", B::libraries());
     arguments.dtype.iter().try_for_each(|dtype| match dtype {
         DType::F32 => run::<f32, B>(arguments),
         DType::F64 => run::<f64, B>(arguments),

@@ -344,7 +344,16 @@ fn later_runs_use_the_tuning() -> Result<()> {
     let solve = "solve --random spd --n 16 --explain";
     let result = run("tuned.toml", solve).json(0);
     assert_eq!(result["tuning_file"], serde_json::json!({ "path": "tuned.toml", "applied": true }));
-    assert!(result["explain"].as_array().unwrap().iter().any(|choice| choice["reason"] == "tuned"), "{result}");
+    let text = std::fs::read_to_string(folder.path("tuned.toml")).unwrap();
+    let head = &text[..text.find("[machine.providers]").unwrap()];
+    std::fs::write(
+        folder.path("tuned.toml"),
+        format!("{head}[machine.providers]\n'potrf f64 lower 16x16x16' = 'faer'"),
+    )
+    .unwrap();
+    let result = run("tuned.toml", solve).json(0);
+    let is_tuned = |choice: &Value| choice["reason"] == "tuned" && choice["provider"] == "faer";
+    assert!(result["explain"].as_array().unwrap().iter().any(is_tuned), "{result}");
     for arguments in [solve, "tune"] {
         assert!(run("damaged.toml", arguments).json(2)["error"].as_str().unwrap().contains("damaged.toml: line 1"));
     }

@@ -33,6 +33,12 @@ pub unsafe trait Device: Copy + Debug + Send + Sync + 'static {
     /// The devices that this backend can use, or why there are none.
     fn devices() -> Result<Vec<DeviceInfo>>;
 
+    /// What a queue works on, in enough detail that timings on equal descriptions agree.
+    fn describe(queue: &Self::Queue) -> Result<String> {
+        let device = Self::devices()?.into_iter().nth(Self::device_index(queue));
+        Ok(device.map(|device| format!("{} ({})", device.name, device.details)).unwrap_or_default())
+    }
+
     /// A queue on the device that `settings` names.
     fn open(settings: &Settings) -> Result<Self::Queue>;
 

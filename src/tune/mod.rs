@@ -13,7 +13,7 @@ use race::Entrant;
 pub use tileblas_lowlevel::{SizeClass, Tuning, TuningFile, default_tuning_path};
 use workload::Workload;
 
-use crate::extend::Refusal;
+use crate::extend::{Provider, Refusal};
 use crate::io::StagedFile;
 use crate::prelude::*;
 use crate::{Call, DType, Reason, Report, Routine};
@@ -124,12 +124,10 @@ impl<B: Backend> Run<B> {
             variants.extend(sizes.map(|size| (variant(&|tuning| tuning.set_tile_size(&call, size)), None)));
         } else {
             let Some(usual) = own_choice(&report).filter(|choice| choice.reason != Reason::Rule) else { return Ok(()) };
-            let (first, others): (Vec<_>, Vec<_>) =
-                providers.into_iter().partition(|provider| provider.name() == usual.provider);
-            let with = |provider: &&'static _| {
-                (variant(&|tuning| tuning.set_provider(&call, provider)), Some(provider.name()))
-            };
-            variants.extend(first.into_iter().chain(others).map(with));
+            let others = providers.into_iter().copied().filter(|provider| provider.name() != usual.provider);
+            let with =
+                |provider| (variant(&|tuning| tuning.set_provider(&call, provider)), provider.map(Provider::name));
+            variants.extend(std::iter::once(None).chain(others.map(Some)).map(with));
         }
 
         let mut entrants = Vec::new();

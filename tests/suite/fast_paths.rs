@@ -195,6 +195,11 @@ fn one_side<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
 
 fn only_a_fit_panel_goes_through_its_gram_matrix(ctx: &ExecutionContext<Cpu>) -> Result<()> {
     let random = Dense::random::<f64>((5001, 40), 1);
+    assert_eq!(
+        qr(random.keep(Uplo::Upper, c64::ZERO).with_diagonal(&|_| 99.0.into()).upload::<f64, _>(ctx)?, ctx)?.factor()
+            [(7, 7)],
+        99.0
+    );
     // The sample of the rows misses the one that makes these columns parallel.
     let hidden = random.map(&|i, _, value| if i == 100 { 1e9.into() } else { value });
     for (a, is_fit) in [(random.scaled(1e-150), false), (random.scaled(1e150), false), (hidden, false), (random, true)]

@@ -44,8 +44,11 @@ fn tunes_the_calls_of_a_training_run<B: Backend>(_: &ExecutionContext<B>) -> Res
 
     tune::save(&tuning, &path, &ctx)?;
     let later = work(&reading::<B>(&path)?)?;
-    assert_eq!((product(&later).1, later.tuning_file()), (Reason::Tuned, Some((&*path, true))));
-    assert!(later.to_string().contains("tuned"));
+    assert_eq!(later.tuning_file(), Some((&*path, true)));
+    let gemm = trained.calls().iter().find(|seen| (seen.call.routine, seen.call.shape) == (Routine::Gemm, (60, 60)));
+    let chosen = tuning.provider(&gemm.unwrap().call);
+    assert_eq!(product(&later), chosen.map_or(product(&trained), |provider| (provider.name(), Reason::Tuned)));
+    assert!(!tuning.is_empty() && later.to_string().contains("tuning file"));
     assert!(Tuner::default().budget(Duration::ZERO).run(|_| panic!("there is no time"), &ctx)?.is_empty());
     Ok(())
 }

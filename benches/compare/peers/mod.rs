@@ -32,7 +32,7 @@ impl<T: Scalar + faer::traits::ComplexField> Number for T {}
 
 /// The peers that a backend has.
 pub trait Peers: Backend {
-    fn describe() -> String;
+    fn libraries() -> String;
     fn address_of<E: Element>(view: Strided<E, Self, Shared>) -> usize;
     /// The ways to make one call: none if the library lacks the routine.
     fn peers<T: Scalar>(signature: &str, operands: &Operands<T, Self>) -> Result<Vec<Peer>>;

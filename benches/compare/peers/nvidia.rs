@@ -183,7 +183,7 @@ impl Session {
 }
 
 impl Peers for Cuda {
-    fn describe() -> String {
+    fn libraries() -> String {
         let info = BackendInfo::of::<Cuda>();
         let device = info.devices.iter().flatten().map(|device| device.name.clone()).take(1);
         let libraries = info

@@ -66,7 +66,7 @@ fn bind<T: Scalar>(
 }
 
 impl Peers for Cpu {
-    fn describe() -> String {
+    fn libraries() -> String {
         let Some(library) = &*OPENBLAS else {
             return "peers: faer alone. OpenBLAS was not found: set TILEBLAS_PEER_OPENBLAS to its library".to_owned();
         };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
-use std::io::{ErrorKind, Read};
+use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -52,13 +52,10 @@ struct Machine {
 impl Machine {
     /// The one that `ctx` works on, with nothing tuned.
     fn of<B: Backend>(ctx: &ExecutionContext<B>) -> Result<Self> {
-        let device = B::devices()?.into_iter().nth(ctx.device_index());
-        let (name, details) = device.map(|device| (device.name, device.details)).unwrap_or_default();
-        let threads = ctx.settings().threads.filter(|_| !B::QUEUED);
         let version = |provider: &&crate::Provider<B>| Some((provider.name.to_owned(), provider.version().ok()?));
         Ok(Self {
             backend: B::NAME.to_owned(),
-            device: format!("{name} ({})", threads.map_or(details, |threads| format!("{threads} threads"))),
+            device: B::describe(ctx.queue())?,
             libraries: B::providers().iter().filter_map(version).collect(),
             providers: BTreeMap::new(),
             tile_sizes: BTreeMap::new(),
@@ -76,7 +73,8 @@ impl TuningFile {
         let mut file = Self { path: path.into(), contents: Contents { format: FORMAT, machine: Vec::new() } };
         let mut text = String::new();
         match std::fs::File::open(&file.path).and_then(|opened| opened.take(MOST_BYTES + 1).read_to_string(&mut text)) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(file),
+            // Also in a folder that this user may not enter.
+            Err(_) if !file.path.exists() => return Ok(file),
             Err(error) => return Err(file.fault(error)),
             Ok(len) if len as u64 > MOST_BYTES => return Err(file.fault("it is larger than 16 MiB")),
             Ok(_) => {}
@@ -112,7 +110,7 @@ impl TuningFile {
         for (key, name) in &machine.providers {
             let provider = B::providers().iter().find(|provider| provider.name == name);
             let provider = provider.ok_or_else(|| self.fault(format_args!("{} has no provider {name:?}", B::NAME)))?;
-            tuning.providers.insert(class(key)?, provider);
+            tuning.providers.insert(class(key)?, Some(provider));
         }
         for (key, size) in &machine.tile_sizes {
             tuning.tile_sizes.insert(class(key)?, Some(size.get()));
@@ -125,8 +123,11 @@ impl TuningFile {
         let (mut merged, mut here) = (self.tuning_for(ctx)?.unwrap_or_default(), Machine::of(ctx)?);
         merged.providers.extend(&tuning.providers);
         merged.tile_sizes.extend(&tuning.tile_sizes);
-        here.providers =
-            merged.providers.iter().map(|(class, provider)| (class.to_string(), provider.name.to_owned())).collect();
+        here.providers = merged
+            .providers
+            .iter()
+            .filter_map(|(class, &provider)| Some((class.to_string(), provider?.name.to_owned())))
+            .collect();
         here.tile_sizes = merged
             .tile_sizes
             .iter()

@@ -27,8 +27,8 @@ pub fn default_tuning_path() -> Option<PathBuf> {
 /// What was found to be fastest on one backend, by size class.
 #[derive(Clone)]
 pub struct Tuning<B: Backend> {
-    providers: BTreeMap<SizeClass, &'static Provider<B>>,
-    /// `None` keeps the backend's choice.
+    /// In both, `None` keeps the backend's choice, which may differ within the class.
+    providers: BTreeMap<SizeClass, Option<&'static Provider<B>>>,
     tile_sizes: BTreeMap<SizeClass, Option<usize>>,
 }
 
@@ -39,8 +39,8 @@ impl<B: Backend> Default for Tuning<B> {
 }
 
 impl<B: Backend> Tuning<B> {
-    /// Has calls like this one offered to `provider` first.
-    pub fn set_provider(&mut self, call: &Call, provider: &'static Provider<B>) {
+    /// Has calls like this one offered to `provider` first. `None` is the backend's choice.
+    pub fn set_provider(&mut self, call: &Call, provider: Option<&'static Provider<B>>) {
         self.providers.insert(SizeClass::of(call), provider);
     }
 
@@ -52,7 +52,7 @@ impl<B: Backend> Tuning<B> {
     /// The provider for a call, if its class has one.
     #[inline]
     pub fn provider(&self, call: &Call) -> Option<&'static Provider<B>> {
-        if self.providers.is_empty() { None } else { self.providers.get(&SizeClass::of(call)).copied() }
+        if self.providers.is_empty() { None } else { self.providers.get(&SizeClass::of(call)).copied().flatten() }
     }
 
     /// The tile size for a call, if its class has one.
@@ -73,7 +73,8 @@ impl<B: Backend> Tuning<B> {
 
 impl<B: Backend> std::fmt::Debug for Tuning<B> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let providers: BTreeMap<_, _> = self.providers.iter().map(|(class, provider)| (class, provider.name)).collect();
+        let providers: BTreeMap<_, _> =
+            self.providers.iter().map(|(class, provider)| (class, provider.map(Provider::name))).collect();
         f.debug_struct("Tuning").field("providers", &providers).field("tile_sizes", &self.tile_sizes).finish()
     }
 }

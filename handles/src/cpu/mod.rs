@@ -61,6 +61,10 @@ unsafe impl Device for Cpu {
         Ok(vec![DeviceInfo { name: processor_name(), details, memory: None }])
     }
 
+    fn describe(queue: &CpuQueue) -> Result<String> {
+        Ok(format!("{} ({} threads)", processor_name(), queue.threads()))
+    }
+
     fn open(settings: &Settings) -> Result<CpuQueue> {
         if settings.device != 0 {
             return Err(Error::unavailable(format!("cpu device {}", settings.device), "the host is device 0"));

@@ -40,6 +40,7 @@ fn correct_column<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
 ) -> Result<bool> {
     let (n, one, zero) = (residual.rows(), T::one(), T::zero());
+    let Some(lu) = a.lu() else { return Ok(false) };
     // Each direction stands on its image, so that one product changes both.
     let (mut basis, mut weights) = (Matrix::zeros(2 * n, MOST_STEPS, ctx)?, Matrix::zeros(MOST_STEPS, 1, ctx)?);
     let mut correction = Matrix::zeros(n, 1, ctx)?;
@@ -61,7 +62,10 @@ fn correct_column<T: Scalar, B: Backend>(
         } else {
             tile::geadd(Part::Full, Op::NoTrans, T::from_f64(norms[k].recip()), &residual, zero, &mut direction, ctx)?;
         }
-        a.precondition_in_full(&mut direction, ctx)?;
+        // GMRES needs an operator that is the same at every step, which a solve in single precision is not.
+        tile::laswp(Direction::Forward, lu.pivots(), &mut direction, ctx)?;
+        solve_widened(Uplo::Lower, Diag::Unit, lu.factor(), &mut direction, ctx)?;
+        solve_widened(Uplo::Upper, Diag::NonUnit, lu.factor(), &mut direction, ctx)?;
         a.multiply(one, direction.as_view(), zero, &mut image, ctx)?;
         *steps += 1;
         // Twice is enough to make Gram-Schmidt stable.
@@ -91,4 +95,33 @@ fn correct_column<T: Scalar, B: Backend>(
         norms.push(tile::nrm2(&residual, ctx)?.to_f64());
     }
     tile::copy(&correction, &mut residual, ctx).map(|()| true)
+}
+
+/// `X ← A⁻¹·X` for a triangle of a narrower scalar, whose block columns are converted one at a time.
+fn solve_widened<T: Scalar, B: Backend>(
+    uplo: Uplo,
+    diag: Diag,
+    a: TileRef<T::Single, B>,
+    x: &mut TileMut<T, B>,
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    let (n, width, one, plain) = (a.rows(), if B::QUEUED { 1024 } else { 32 }, T::one(), Op::NoTrans);
+    let mut lefts = (0..n).step_by(width);
+    while let Some(left) = if uplo == Uplo::Lower { lefts.next() } else { lefts.next_back() } {
+        let right = n.min(left + width);
+        let (rows, cut) = if uplo == Uplo::Lower { (left..n, right - left) } else { (0..right, left) };
+        ctx.workspace::<T, _>(rows.len(), right - left, |mut panel| {
+            tile::convert(Part::Full, &a.slice(rows.clone(), left..right), &mut panel, ctx)?;
+            let (mut blocks, mut sides) =
+                (panel.into_view().split_rows(cut), x.reborrow().slice(rows, ..).split_rows(cut));
+            if uplo == Uplo::Upper {
+                blocks.reverse();
+                sides.reverse();
+            }
+            let ([corner, coupling], [mut own, mut others]) = (blocks, sides);
+            tile::trsm(Side::Left, uplo, plain, diag, one, &corner, &mut own, ctx)?;
+            tile::gemm(plain, plain, -one, &coupling, &own, one, &mut others, ctx)
+        })?;
+    }
+    Ok(())
 }

@@ -29,7 +29,7 @@ pub fn solve_mixed<T: Scalar, B: Backend>(
 pub enum Path {
     /// Iterative refinement with the single-precision factor.
     Refinement,
-    /// The same, with corrections from GMRES, which that factor preconditions.
+    /// The same, with corrections from GMRES, which an LU factor preconditions.
     Gmres,
     /// A factor in the precision of the system, as [`System`] makes it.
     FullPrecision,

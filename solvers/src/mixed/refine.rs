@@ -43,7 +43,7 @@ pub fn refine<T: Scalar, B: Backend>(
         };
         tile::scale_cols(&powers(-1.0)?, &mut residual, ctx)?;
         if path == Path::Refinement {
-            a.precondition(&mut residual.as_tile_mut(), ctx)?;
+            a.precondition(Op::NoTrans, &mut residual.as_tile_mut(), ctx)?;
             *steps += 1;
         } else if !gmres::correct(a, residual.as_tile_mut(), f64::EPSILON / 4.0 / error, steps, ctx)? {
             return Ok(None);
@@ -63,7 +63,12 @@ pub fn refine<T: Scalar, B: Backend>(
         if is_settled && error <= (n as f64).sqrt().max(2.0) * f64::EPSILON / 2.0 {
             break;
         }
-        if path == Path::Refinement && rate > SLOW && error > n as f64 * f64::EPSILON && count <= MOST_GMRES_COLUMNS {
+        if path == Path::Refinement
+            && rate > SLOW
+            && error > n as f64 * f64::EPSILON
+            && count <= MOST_GMRES_COLUMNS
+            && a.lu().is_some()
+        {
             path = Path::Gmres;
         } else if *steps >= FEWEST_STEPS
             && error > f64::EPSILON / 2.0

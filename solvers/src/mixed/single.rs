@@ -79,12 +79,15 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
     /// Refinement also converges on a singular system that happens to be consistent. It does not on an arbitrary
     /// right-hand side, whose solution shows the condition too, to within a factor of about `n`.
     fn is_clearly_regular(&self, ctx: &ExecutionContext<B>) -> Result<bool> {
-        let probe = condition::patternless::<T, B>(self.a.rows(), ctx)?;
-        let condition = |x: &Matrix<T, B>| {
-            tile::lange(Norm::Max, x, ctx).map(|largest| largest.to_f64() * self.norm * self.a.rows() as f64)
-        };
+        let n = self.a.rows();
+        let largest = |x: &Matrix<T, B>| tile::lange(Norm::Max, x, ctx).map(RealScalar::to_f64);
+        let condition = |x: &Matrix<T, B>| largest(x).map(|largest| largest * self.norm * n as f64);
+        // A solve with the adjoint turns it away from the range of a singular matrix.
+        let mut probe = condition::patternless::<T, B>(n, ctx)?;
+        self.precondition(Op::ConjTrans, &mut probe.as_tile_mut(), ctx)?;
+        tile::scal(T::from_f64(largest(&probe)?.recip()), &mut probe, ctx)?;
         let mut x = Matrix::from_tile(&probe, ctx)?;
-        self.precondition(&mut x.as_tile_mut(), ctx)?;
+        self.precondition(Op::NoTrans, &mut x.as_tile_mut(), ctx)?;
         if condition(&x)? * f64::from(f32::EPSILON) < 0.1 {
             return Ok(true);
         }
@@ -92,6 +95,11 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
             Some(Outcome { x, .. }) => Ok(condition(&x)? * f64::EPSILON < 0.1),
             None => Ok(false),
         }
+    }
+
+    /// Only an LU factor goes on to GMRES, which would also solve an indefinite matrix that rounding has made definite.
+    pub fn lu(&self) -> Option<&Lu<T::Single, B>> {
+        if let Factor::Lu(factor) = &self.factor { Some(factor) } else { None }
     }
 
     pub fn method(&self) -> Method {
@@ -130,64 +138,15 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         }
     }
 
-    /// `X ← A⁻¹·X` in single precision, for columns of a size near 1.
-    pub fn precondition(&self, x: &mut TileMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
+    /// `X ← op(A)⁻¹·X` in single precision, for columns of a size near 1.
+    pub fn precondition(&self, op: Op, x: &mut TileMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
         ctx.workspace::<T::Single, _>(x.rows(), x.cols(), |mut rounded| {
             tile::convert(Part::Full, x, &mut rounded, ctx)?;
             match &self.factor {
                 Factor::Cholesky(factor) => factor.solve_in_place(&mut rounded, ctx)?,
-                Factor::Lu(factor) => factor.solve_in_place(&mut rounded, ctx)?,
+                Factor::Lu(factor) => factor.solve_in_place_with(op, &mut rounded, ctx)?,
             }
             tile::convert(Part::Full, &rounded, x, ctx)
         })
     }
-
-    /// The same factor, applied in full precision. GMRES needs an operator that is the same at every step.
-    pub fn precondition_in_full(&self, x: &mut TileMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
-        match &self.factor {
-            Factor::Cholesky(factor) => {
-                solve_widened(Uplo::Lower, Op::NoTrans, Diag::NonUnit, factor.factor(), x, ctx)?;
-                solve_widened(Uplo::Lower, Op::ConjTrans, Diag::NonUnit, factor.factor(), x, ctx)
-            }
-            Factor::Lu(factor) => {
-                tile::laswp(Direction::Forward, factor.pivots(), x, ctx)?;
-                solve_widened(Uplo::Lower, Op::NoTrans, Diag::Unit, factor.factor(), x, ctx)?;
-                solve_widened(Uplo::Upper, Op::NoTrans, Diag::NonUnit, factor.factor(), x, ctx)
-            }
-        }
-    }
-}
-
-/// `X ← op(A)⁻¹·X` for a triangle of a narrower scalar, whose block columns are converted one at a time.
-fn solve_widened<T: Scalar, B: Backend>(
-    uplo: Uplo,
-    op: Op,
-    diag: Diag,
-    a: TileRef<T::Single, B>,
-    x: &mut TileMut<T, B>,
-    ctx: &ExecutionContext<B>,
-) -> Result<()> {
-    let (n, width, one) = (a.rows(), if B::QUEUED { 1024 } else { 32 }, T::one());
-    let mut lefts = (0..n).step_by(width);
-    while let Some(left) = if uplo.after(op) == Uplo::Lower { lefts.next() } else { lefts.next_back() } {
-        let right = n.min(left + width);
-        let (rows, cut) = if uplo == Uplo::Lower { (left..n, right - left) } else { (0..right, left) };
-        ctx.workspace::<T, _>(rows.len(), right - left, |mut panel| {
-            tile::convert(Part::Full, &a.slice(rows.clone(), left..right), &mut panel, ctx)?;
-            let (mut blocks, mut sides) =
-                (panel.into_view().split_rows(cut), x.reborrow().slice(rows, ..).split_rows(cut));
-            if uplo == Uplo::Upper {
-                blocks.reverse();
-                sides.reverse();
-            }
-            let ([corner, coupling], [mut own, mut others]) = (blocks, sides);
-            if op != Op::NoTrans {
-                tile::gemm(op, Op::NoTrans, -one, &coupling, &others, one, &mut own, ctx)?;
-                return tile::trsm(Side::Left, uplo, op, diag, one, &corner, &mut own, ctx);
-            }
-            tile::trsm(Side::Left, uplo, op, diag, one, &corner, &mut own, ctx)?;
-            tile::gemm(op, Op::NoTrans, -one, &coupling, &own, one, &mut others, ctx)
-        })?;
-    }
-    Ok(())
 }

@@ -1,6 +1,14 @@
 use super::*;
 
 pub fn register(suite: &mut Suite) {
+    suite.add_on::<Cpu>(
+        &test_name!(a_pivot_may_be_nearly_the_largest_number, c32),
+        a_pivot_may_be_nearly_the_largest_number::<c32>,
+    );
+    suite.add_on::<Cpu>(
+        &test_name!(a_pivot_may_be_nearly_the_largest_number, c64),
+        a_pivot_may_be_nearly_the_largest_number::<c64>,
+    );
     for_every_scalar!(suite: getrf, getrf_fails_alike, getrs, laswp);
     on_every_backend!(suite: pivots_are_checked_on_import);
 }
@@ -22,6 +30,14 @@ pub fn assert_lu_factor<T: Scalar>(stored: &Dense, indices: &[usize], a: &Dense)
     let sizes = &l.abs() * &u.abs();
     assert_within::<T>(&(&l * &u), &swapped(a, indices), k + 2, &sizes);
     &swapped(&Dense::identity(m), indices).op(Op::Trans) * &sizes
+}
+
+fn a_pivot_may_be_nearly_the_largest_number<T: Scalar>(ctx: &ExecutionContext<Cpu>) -> Result<()> {
+    let huge = 2.0 / T::Real::MIN_POSITIVE.to_f64();
+    let mut a = Dense::real(&[[huge, 1.0], [huge, 2.0]]).upload::<T, _>(ctx)?;
+    tile::getrf(&mut a, &mut Pivots::new(2, 2, ctx)?, ctx)?;
+    assert_eq!(Dense::of(&a, ctx)?, Dense::real(&[[huge, 1.0], [1.0, 1.0]]));
+    Ok(())
 }
 
 fn getrf<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {

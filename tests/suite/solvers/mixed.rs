@@ -54,11 +54,6 @@ fn takes_the_cheapest_path<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> 
             values[n - 1]
         );
     }
-    // Rounding may leave this one definite or not. Some of these shifts do.
-    let slow = |lowest: f64| with_eigenvalues::<T>(&Vec::from_iter((0..n).map(|i| if i == 0 { lowest } else { 1.0 })));
-    let paths = [1e-9, 3e-9, 1e-8, 2e-8, 4e-8, 1e-7, 2e-7]
-        .map(|lowest| solved::<T, B>(&slow(lowest), &Dense::random::<T>((n, 1), 2), ctx).unwrap());
-    assert!(paths.iter().any(|refined| (refined.method, refined.path) == (Method::Cholesky, Path::Gmres)), "{paths:?}");
     // Too many columns for GMRES. The factor that takes over is kept.
     let a = with_singular_values::<T>((n, n), &with_outliers(1e10)).upload::<T, B>(ctx)?;
     let mut system = MixedSystem::new(&a, Method::Lu, ctx)?;
@@ -97,6 +92,12 @@ fn refuses_as_the_plain_solve_does<T: Scalar, B: Backend>(ctx: &ExecutionContext
         let (b, a) = ((&a * &Dense::filled((a.shape().1, 1), 1.0)).upload::<T, B>(ctx)?, a.upload::<T, B>(ctx)?);
         assert_eq!(solve_mixed(&a, &b, ctx).unwrap_err(), solve(&a, &b, ctx).unwrap_err());
     }
+    for step in 0..if B::QUEUED { 20 } else { 2000 } {
+        let ratio = 0.25 + f64::from(step) / 1000.0;
+        let rank_one = Dense::real(&[[0.7 * ratio, 1.3 * ratio], [0.7, 1.3]]);
+        let (a, b) = (rank_one.upload::<T, B>(ctx)?, (&rank_one * &column(&[1.0; 2])).upload(ctx)?);
+        assert_eq!(solve_mixed(&a, &b, ctx).err(), solve(&a, &b, ctx).err());
+    }
     let lower = Dense::real(&[[4.0, f64::NAN], [2.0, 5.0]]).upload::<T, B>(ctx)?;
     let mut system = MixedSystem::new(&lower, Method::Cholesky, ctx)?;
     let mut solve = |b: &[f64]| system.solve(&column(b).upload(ctx)?, ctx);
@@ -104,7 +105,8 @@ fn refuses_as_the_plain_solve_does<T: Scalar, B: Backend>(ctx: &ExecutionContext
     assert_eq!(refused(solve(&[1.0])), ("solve", "b"));
     let refined = solve(&[8.0, 12.0])?;
     assert_eq!((Dense::of(&refined.x, ctx)?, refined.path), (column(&[1.0, 2.0]), Path::Refinement));
-    let indefinite = Dense::diagonal(&[1.0, -1.0]).upload::<T, B>(ctx)?;
+    // Rounding makes this one definite.
+    let indefinite = Dense::real(&[[1.0, 1.0 + 5e-8], [1.0 + 5e-8, 1.0 + 9e-8]]).upload::<T, B>(ctx)?;
     assert_eq!(failure_position(MixedSystem::new(&indefinite, Method::Cholesky, ctx)), 1);
     Ok(())
 }

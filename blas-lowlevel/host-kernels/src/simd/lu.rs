@@ -216,14 +216,14 @@ fn place_of<T: Vectorized, S: Simd>(size: T::Part, panel: &mut [Block<T, S>], c:
 fn reciprocal_of_pivot<T: Vectorized, S: Simd>(simd: S, pivot: T, panel: &mut [Block<T, S>], c: usize) -> T {
     let two = T::Part::one() + T::Part::one();
     if pivot.l1_norm() >= two * T::Part::min_positive_value() {
-        return T::recip_impl(&pivot);
+        return pivot.reciprocal();
     }
     if pivot == T::zero() {
         return T::one();
     }
     let scale = Float::powi(T::Part::epsilon(), -2);
     scale_column::<T, S>(simd, panel, c, scale.into());
-    T::recip_impl(&pivot.times_part(scale))
+    pivot.times_part(scale).reciprocal()
 }
 
 /// Swaps the first `len` entries of two rows of the strips.

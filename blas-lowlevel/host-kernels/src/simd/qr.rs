@@ -159,7 +159,7 @@ fn factor_strip<T: Vectorized, S: Simd>(simd: S, rows: &mut [Column<T, S>], taus
         let is_done = tail_square.is_zero() && head.im().is_zero() && below.iter().all(|row| at(row, c) == T::zero());
         let norm = Float::sqrt(square);
         let beta: T = if head.re() < T::Part::zero() { norm } else { -norm }.into();
-        let scale = if is_done { T::one() } else { T::recip_impl(&(head - beta)) };
+        let scale = if is_done { T::one() } else { (head - beta).reciprocal() };
         *tau = if is_done { T::zero() } else { (beta - head).times_part(Float::recip(beta.re())) };
 
         // Each row under the diagonal becomes `kept·row + weights·row[c]`.

@@ -38,6 +38,17 @@ pub trait Vectorized:
         if conj == Conj::Yes { self.conjugate() } else { self }
     }
 
+    /// For a complex number, neither its square nor that of the result need be in range.
+    #[inline(always)]
+    fn reciprocal(self) -> Self {
+        if Self::PARTS == 1 {
+            return Float::recip(self.re()).into();
+        }
+        let scale = Float::recip(Float::max(Float::abs(self.re()), Float::abs(self.im())));
+        let unit = self.times_part(scale);
+        unit.conjugate().times_part(scale / (unit * unit.conjugate()).re())
+    }
+
     /// The product with `i`, for a complex number.
     #[inline(always)]
     fn times_i(self) -> Self {

@@ -70,7 +70,7 @@ pub fn pack_lower<T: Vectorized>((l, conj): Factor<'_, T>, first: usize, unit: b
                     weights[k - top] = match action {
                         _ if unit || k >= n => T::one(),
                         Action::Multiply => l[(k, k)].conjugate_if(conj),
-                        Action::Divide => T::recip_impl(&l[(k, k)].conjugate_if(conj)),
+                        Action::Divide => l[(k, k)].conjugate_if(conj).reciprocal(),
                     };
                 }
             }

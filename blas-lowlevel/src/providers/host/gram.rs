@@ -25,6 +25,9 @@ pub fn factor<T: Scalar>(
 ) -> Attempt {
     let ((m, n), one) = (a.shape(), T::one());
     require(n <= LEAF_ORDER && m >= 4 * n, "has only a leaf kernel for a panel that is not tall")?;
+    // A reflector that has nothing to remove is the identity, which the signs here would miss.
+    let reaches_down = |j: usize| a.col_as_slice(j)[n..].iter().any(|entry| !entry.is_zero());
+    require((0..n).all(reaches_down), "takes a tall panel whole only if each column reaches under the square")?;
     let is_factored = ctx.on_pool(|ctx| {
         ctx.workspace(n, 2 * n, |both| {
             let [mut r, mut inverse] = both.split_cols(n);
