@@ -13,19 +13,23 @@ pub use tileblas_handles::cuda;
 #[cfg(feature = "rocm")]
 pub use tileblas_handles::rocm;
 pub use tileblas_handles::{
-    Access, Buffer, Cpu, Cuda, DType, DeviceInfo, Element, Error, Exclusive, ExecutionContext, HostMut, HostRef,
-    HostView, OpenCl, Ptr, PtrMut, RealScalar, Result, Rocm, Scalar, Settings, Shared, Strided, c32, c64,
+    Access, BatchMut, BatchRef, BatchView, Buffer, Cpu, Cuda, DType, DeviceInfo, Element, Error, Exclusive,
+    ExecutionContext, HostMut, HostRef, HostView, OpenCl, Ptr, PtrMut, RealScalar, Result, Rocm, Scalar, Settings,
+    Shared, Strided, c32, c64,
 };
 pub use tileblas_lowlevel::{
-    Backend, BackendInfo, Call, Choice, ContextBuilder, ContextExt, Diag, Direction, Eigen, Norm, Op, Part, Pencil,
-    Pivots, PivotsMut, PivotsRef, PivotsView, ProviderInfo, Reason, Report, Routine, Seen, Side, Symmetry, Uplo,
-    pointers as lowlevel,
+    Backend, BackendInfo, BatchPivots, BatchPivotsMut, BatchPivotsRef, BatchPivotsView, Call, Choice, ContextBuilder,
+    ContextExt, Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pivots, PivotsMut, PivotsRef, PivotsView, ProviderInfo,
+    Reason, Report, Routine, Seen, Side, Symmetry, Uplo, pointers as lowlevel,
 };
 pub use tileblas_solvers as solvers;
-pub use tileblas_tiles::{AsTile, AsTileMut, Matrix, TileMut, TileRef, Tiled, tile};
+pub use tileblas_tiles::{
+    AsBatch, AsBatchMut, AsTile, AsTileMut, Batch, Failures, Matrix, TileMut, TileRef, Tiled, tile,
+};
 
 /// Compiles and runs the code in the manual.
 #[cfg(doctest)]
+#[doc = include_str!("../docs/batches.md")]
 #[doc = include_str!("../docs/providers.md")]
 #[doc = include_str!("../docs/run-time-types.md")]
 #[doc = include_str!("../docs/solvers.md")]
@@ -38,9 +42,9 @@ pub mod prelude {
     pub use num_traits::{One, Zero};
 
     pub use crate::{
-        AsTile, AsTileMut, Backend, ContextExt, Cpu, Cuda, Diag, Direction, Eigen, Error, ExecutionContext, Matrix,
-        Norm, Op, OpenCl, Part, Pencil, Pivots, RealScalar, Result, Rocm, Scalar, Side, Symmetry, TileMut, TileRef,
-        Uplo, c32, c64, lowlevel, solvers, tile,
+        AsBatch, AsBatchMut, AsTile, AsTileMut, Backend, Batch, ContextExt, Cpu, Cuda, Diag, Direction, Eigen, Error,
+        ExecutionContext, Matrix, Norm, Op, OpenCl, Part, Pencil, Pivots, RealScalar, Result, Rocm, Scalar, Side,
+        Symmetry, TileMut, TileRef, Uplo, c32, c64, lowlevel, solvers, tile,
     };
 }
 

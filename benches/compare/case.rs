@@ -13,6 +13,7 @@ pub struct Operands<T: Scalar, B: Backend> {
     pub reals: Matrix<T::Real, B>,
     /// Counted from 1.
     pub pivots: Pivots<B>,
+    pub batch_pivots: Option<tileblas::BatchPivots<B>>,
     /// What a reduction returned.
     pub returned: Rc<Cell<c64>>,
     /// What a solver returned, which then stands for the output.
@@ -62,6 +63,8 @@ pub enum Work {
     Tall,
     /// Elements read or written, times `n²`.
     Square(f64),
+    /// `m` items of order `n`, read and written once.
+    Batch,
     /// Elements read or written, times `n`.
     Linear(f64),
 }
@@ -74,6 +77,7 @@ impl Work {
             Self::Cubic(factor) => (factor * n.powi(3) * if T::IS_COMPLEX { 8.0 } else { 2.0 }, "GFLOP/s"),
             Self::Tall => Self::Cubic(m as f64 / n - 1.0 / 3.0).amount::<T>(m, n as usize),
             Self::Square(factor) => (factor * n * n * bytes, "GB/s"),
+            Self::Batch => (2.0 * m as f64 * n * n * bytes, "GB/s"),
             Self::Linear(factor) => (factor * n * bytes, "GB/s"),
         }
     }
@@ -94,6 +98,8 @@ pub enum Output {
     Leading,
     /// The `R` of a QR factor, whose rows may have any signs.
     Triangle,
+    /// The lower triangles of the items in the columns of the first matrix.
+    LowerItems,
     Returned,
     /// A Cholesky factor, which is checked by a solve.
     Factor(Uplo),
@@ -147,6 +153,11 @@ impl<T: Scalar, B: Backend> Case<T, B> {
                 [plain, Op::ConjTrans]
                     .into_iter()
                     .try_for_each(|op| tile::trmv(Uplo::Upper, op, Diag::NonUnit, result, &mut image, ctx))?;
+            }
+            Output::LowerItems => {
+                tile::gemv(plain, T::one(), result, &probe, T::zero(), &mut image, ctx)?;
+                let mut square = crate::cases::batched::view(&mut image)?.item(0);
+                tile::laset(Part::Upper, T::zero(), T::zero(), &mut square.reborrow().slice(.., 1..), ctx)?;
             }
             Output::Overwritten | Output::Repeatable | Output::Leading => {
                 tile::gemv(plain, T::one(), result, &probe, T::zero(), &mut image, ctx)?

@@ -24,7 +24,7 @@ struct Arguments {
     dtype: Vec<DType>,
     #[arg(long, value_delimiter = ',', default_value = "512,1000,2048")]
     n: Vec<usize>,
-    /// The rows of a tall matrix [default: 4n].
+    /// The rows of a tall matrix [default: 4n], or the items of a batch [default: 100000, or as many as fit in 400 MB].
     #[arg(long)]
     rows: Option<usize>,
     /// Tile sizes to force, one run for each.
@@ -64,7 +64,11 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
     for (problem, on_the_host) in known.iter().zip(cases::all::<T, Cpu>()).filter(|(problem, _)| is_named(problem.name))
     {
         for &n in &arguments.n {
-            let m = arguments.rows.unwrap_or(4 * n).max(n);
+            let is_batch = matches!(problem.work, case::Work::Batch);
+            let m = match is_batch {
+                true => arguments.rows.unwrap_or((400_000_000 / size_of::<T>() / n / n).clamp(1, 100_000)),
+                false => arguments.rows.unwrap_or(4 * n).max(n),
+            };
             let mut case = problem.prepare(m, n, &contexts[0])?;
             case.peers.retain(|peer| peer.name.starts_with(&arguments.peer));
             // With no peer to agree with, the result is held to that of one CPU thread.
@@ -77,7 +81,9 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
                 let outcome = measure::compare(&mut case, reference.clone().transpose()?, least, ctx);
                 let outcome = outcome.inspect_err(|_| eprintln!("in {} of order {n}:", problem.name))?;
                 let (routine, work, tile) = (problem.name, problem.work.amount::<T>(m, n), ctx.settings().tile_size);
-                let label = table::Label { routine, backend: B::NAME, dtype: T::DTYPE, n, work, tile };
+                let streaming = is_batch.then(|| cases::batched::streaming_seconds(&case.operands.matrices[0], ctx));
+                let bandwidth_share = streaming.transpose()?.map(|seconds| seconds / outcome.seconds);
+                let label = table::Label { bandwidth_share, routine, backend: B::NAME, dtype: T::DTYPE, n, work, tile };
                 if arguments.json { table::print_json(&label, &outcome) } else { table::print_row(&label, &outcome) }
             }
         }

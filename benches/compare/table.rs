@@ -15,6 +15,8 @@ pub struct Label {
     /// An amount, and the unit of its rate.
     pub work: (f64, &'static str),
     pub tile: Option<usize>,
+    /// Our rate over that of reading and writing as many bytes.
+    pub bandwidth_share: Option<f64>,
 }
 
 pub fn print_json(label: &Label, outcome: &Outcome) {
@@ -30,6 +32,7 @@ pub fn print_json(label: &Label, outcome: &Outcome) {
         "peer_ms": best.map(|(_, seconds)| 1e3 * seconds),
         "ratio": best.map(|(_, seconds)| seconds / outcome.seconds),
         "error": outcome.error,
+        "bandwidth_share": label.bandwidth_share,
         "forced_tile": label.tile,
         "forwarded_to": outcome.forwarded_to,
         "peers_ms": peers,
@@ -52,7 +55,10 @@ pub fn print_row(label: &Label, outcome: &Outcome) {
     print!(
         "{routine:<16} {dtype:<5} {n:>6} {ms:>11.6} {rate:>8.1} {unit:<7}  {peer:<20} {peer_ms:>11.6} {ratio:>5.2} {error:>7.0e}"
     );
-    let notes =
-        [tile.map(|tile| format!("  tile {tile}")), outcome.forwarded_to.map(|name| format!("  ({name}'s own call)"))];
+    let notes = [
+        label.bandwidth_share.map(|share| format!("  {:.0}% of the bandwidth", 100.0 * share)),
+        tile.map(|tile| format!("  tile {tile}")),
+        outcome.forwarded_to.map(|name| format!("  ({name}'s own call)")),
+    ];
     println!("{}", notes.into_iter().flatten().collect::<String>());
 }

@@ -4,6 +4,7 @@
 //! arguments and settles the edge cases. Then one place chooses among the [`Provider`]s of the [`Backend`].
 
 mod backends;
+mod batch_pivots;
 mod builder;
 mod choice;
 mod modes;
@@ -16,6 +17,7 @@ mod tuning;
 pub mod views;
 
 pub use backends::{Backend, BackendInfo, ProviderInfo};
+pub use batch_pivots::{BatchPivots, BatchPivotsMut, BatchPivotsRef, BatchPivotsView};
 pub use builder::{ContextBuilder, ContextExt};
 pub use choice::{Choice, Reason, Report, Seen, tile_size};
 pub use modes::{Diag, Direction, Eigen, Norm, Op, Part, Pencil, Pointwise, Side, Structure, Symmetry, Uplo};
@@ -28,8 +30,13 @@ pub use tuning::{SizeClass, Tuning, TuningFile, default_tuning_path};
 /// What nearly every module of this crate uses.
 mod prelude {
     pub use num_traits::{One, Zero};
-    pub use tileblas_handles::{Error, ExecutionContext, RealScalar, Result, Scalar, View, ViewMut};
+    pub use tileblas_handles::{
+        BatchMut, BatchRef, Error, ExecutionContext, RealScalar, Result, Scalar, View, ViewMut,
+    };
 
     pub use crate::modes::*;
-    pub use crate::{Alpha, AnyView, Attempt, Backend, Call, PivotsMut, PivotsRef, Refusal, Routine, Routines};
+    pub use crate::{
+        Alpha, AnyView, Attempt, Backend, BatchPivotsMut, BatchPivotsRef, Call, PivotsMut, PivotsRef, Refusal, Routine,
+        Routines,
+    };
 }

@@ -40,6 +40,8 @@ routine_names! {
     ScaleRows "scale_rows" ScaleCols "scale_cols" ShiftDiagonal "shift_diagonal" Conjugate "conjugate"
     Mirror "mirror" GatherColumns "gather_columns" Lange "lange" Lanhe "lanhe" Lantr "lantr" Trace "trace" Inner "inner"
     ColumnDots "column_dots" ColumnNorms "column_norms" CheckFinite "check_finite"
+    GemmBatched "gemm_batched" TrsmBatched "trsm_batched" PotrfBatched "potrf_batched" GetrfBatched "getrf_batched"
+    GetrsBatched "getrs_batched"
 }
 
 impl Routine {

@@ -59,6 +59,16 @@ pub enum Error {
         /// The routine that gave up.
         routine: &'static str,
     },
+    /// Some items of a batch failed.
+    #[error("{failed} of the batch's items failed; the first is item {item} (counted from 0): {cause}")]
+    InBatch {
+        /// How many.
+        failed: usize,
+        /// The place of the first.
+        item: usize,
+        /// Its failure.
+        cause: Box<Error>,
+    },
     /// A backend, library or routine is not compiled in or not installed.
     #[error("{what} is unavailable: {reason}")]
     Unavailable {
@@ -121,6 +131,7 @@ impl Error {
                 | Self::IllConditioned { .. }
                 | Self::NotFinite { .. }
                 | Self::NoConvergence { .. }
+                | Self::InBatch { .. }
         )
     }
 }

@@ -26,4 +26,7 @@ pub use gpu::{Library, StreamQueue};
 pub use memory::{Buffer, Element, Ptr, PtrMut};
 pub use scalar::{DType, PerScalar, RealScalar, Scalar, ScalarFamily, c32, c64};
 pub use tags::{Cpu, Cuda, OpenCl, Rocm};
-pub use view::{Access, Exclusive, HostMut, HostRef, HostView, Shared, Strided, View, ViewMut, resolve_range};
+pub use view::{
+    Access, BatchMut, BatchRef, BatchView, Exclusive, HostMut, HostRef, HostView, Shared, Strided, View, ViewMut,
+    resolve_range,
+};

@@ -27,15 +27,19 @@ impl<T: Scalar> Determinant<T> {
         ctx: &ExecutionContext<B>,
     ) -> Result<Self> {
         order_of("determinant", "self", factor)?;
+        Ok(Self::of_diagonal(&factor.diagonal().to_col_major(ctx)?, turns))
+    }
+
+    pub(crate) fn of_diagonal(diagonal: &[T], turns: impl Iterator<Item = c64>) -> Self {
         let (mut sign, mut log_abs) = (c64::ONE, 0.0);
-        for (pivot, turn) in factor.diagonal().to_col_major(ctx)?.into_iter().map(T::to_c64).zip(turns) {
+        for (pivot, turn) in diagonal.iter().map(|pivot| pivot.to_c64()).zip(turns) {
             if pivot == c64::ZERO {
-                return Ok(Self { sign: T::zero(), log_abs: T::Real::from_f64(f64::NEG_INFINITY) });
+                return Self { sign: T::zero(), log_abs: T::Real::from_f64(f64::NEG_INFINITY) };
             }
             sign *= turn * (pivot / pivot.norm());
             log_abs += pivot.norm().ln();
         }
-        Ok(Self { sign: T::from_c64(sign / sign.norm()), log_abs: T::Real::from_f64(log_abs) })
+        Self { sign: T::from_c64(sign / sign.norm()), log_abs: T::Real::from_f64(log_abs) }
     }
 }
 

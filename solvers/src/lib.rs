@@ -8,6 +8,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod batched;
 mod checks;
 mod cholesky;
 mod condition;

@@ -4,6 +4,9 @@
 mod gaussian_process;
 #[path = "../../examples/kalman.rs"]
 mod kalman;
+#[path = "../../examples/kalman_bank.rs"]
+#[allow(dead_code, reason = "its `main` is too long a run for an unoptimized build")]
+mod kalman_bank;
 #[path = "../../examples/low_level.rs"]
 mod low_level;
 #[path = "../../examples/own_cholesky.rs"]
@@ -19,6 +22,7 @@ use crate::routines::assert_cholesky_factor;
 pub fn register(suite: &mut Suite) {
     for_every_scalar!(suite: a_users_own_cholesky, two_libraries_in_one_function, one_function_on_any_backend);
     on_every_backend!(suite: the_gradient_matches_finite_differences, the_filter_matches_the_plain_one, the_modes_are_known);
+    on_every_backend!(suite: the_bank_is_as_good_as_a_fitted_line);
     suite.add("examples::gaussian_process", gaussian_process::main);
     suite.add("examples::kalman", kalman::main);
     suite.add("examples::vibrating_string", vibrating_string::main);
@@ -96,5 +100,13 @@ fn the_modes_are_known<B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
         let first = vectors[(0, k)].re / angle.sin();
         assert!((0..49).all(|i| (vectors[(i, k)].re - first * ((i + 1) as f64 * angle).sin()).abs() < 1e-11));
     }
+    Ok(())
+}
+
+/// The slope of a line through t points with noise of variance 1/3 has the variance `4/(t³ − t)`.
+fn the_bank_is_as_good_as_a_fitted_line<B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let (bank, variance) = (kalman_bank::track(150, 6, ctx)?, 4.0 / 210.0);
+    assert!((kalman_bank::error_of(&bank, ctx)?.powi(2) / variance - 1.0).abs() < 0.25);
+    assert!((Dense::of(&bank.p.item(149), ctx)?[(3, 3)].re / variance - 1.0).abs() < 0.01);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The problems that are timed.
 
+pub mod batched;
 mod faer_peers;
 mod table;
 
@@ -7,7 +8,7 @@ use std::rc::Rc;
 
 pub use table::all;
 use tileblas::prelude::*;
-use tileblas::random;
+use tileblas::{BatchPivots, random};
 
 use crate::case::{Case, Operands, Ours, Output, Work};
 use crate::peers::{self, Number, Peers};
@@ -20,6 +21,7 @@ pub struct Problem<T: Scalar, B: Backend> {
     /// A letter for each matrix: `G`eneral, `H`igh, the `I`dentity, `S` positive definite, its Cholesky factor `L`, the
     /// L`U` factor of a general one, its `Q`R factor followed by `t`au and the block factor `T`, a `v`ector, or a `h`igh one.
     /// Ill-conditioned are the high `P`, with nearly parallel columns, and the Cholesky factor `K` of a smooth kernel.
+    /// A `b`atch has general items, or `d`efinite ones.
     /// Those before a `/`, or else the first, are put back between calls.
     matrices: &'static str,
     /// The peers' routine and its arguments; see [`crate::peers`].
@@ -37,6 +39,7 @@ impl<T: Number, B: Peers> Problem<T, B> {
                 'S' | 'L' => random::positive_definite(n, seed, ctx)?,
                 'K' => smooth_kernel(n, ctx)?,
                 'P' => nearly_parallel(m, n, ctx)?,
+                'b' | 'd' => batched::items(n, m, kind == 'd', ctx)?,
                 'I' => Matrix::identity(n, ctx)?,
                 'v' | 't' => random::general(n, 1, seed, ctx)?,
                 'h' | 'H' => random::general(m, if kind == 'H' { n } else { 1 }, seed, ctx)?,
@@ -63,10 +66,14 @@ impl<T: Number, B: Peers> Problem<T, B> {
         let overwritten = &matrices[..self.matrices.find('/').unwrap_or(1)];
         let originals = overwritten.iter().map(|matrix| Matrix::from_tile(matrix, ctx)).collect::<Result<_>>()?;
         let (reals, rows) = (Matrix::zeros(n, 1, ctx)?, if self.matrices.contains(['H', 'P']) { m } else { n });
-        let operands = Operands { matrices, reals, pivots, returned: Rc::default(), result: None, lu, qr, rows };
+        let batch_pivots = (self.matrices == "b").then(|| BatchPivots::new(n, m, ctx)).transpose()?;
+        let operands =
+            Operands { matrices, batch_pivots, reals, pivots, returned: Rc::default(), result: None, lu, qr, rows };
         ctx.synchronize()?;
         let mut peers = peers::for_signature(self.signature, &operands)?;
-        if !B::QUEUED {
+        if !B::QUEUED && matches!(self.work, Work::Batch) {
+            peers.extend(batched::peers(self.matrices == "d", &operands));
+        } else if !B::QUEUED {
             peers.extend(faer_peers::for_problem(self.name.trim_end_matches("-ill"), &operands));
         }
         Ok(Case { output: self.output, operands, originals, ours: self.ours, peers })

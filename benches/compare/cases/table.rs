@@ -3,9 +3,9 @@
 use tileblas::prelude::*;
 use tileblas::solvers::{Cholesky, Eigenproblem, Hermitian, Method, MixedSystem, Triangular};
 
-use super::Problem;
-use crate::case::Output::{Factor, Leading, Lowest, Overwritten, Reals, Repeatable, Returned, Triangle};
-use crate::case::Work::{Cubic, Linear, Square, Tall};
+use super::{Problem, batched};
+use crate::case::Output::{Factor, Leading, LowerItems, Lowest, Overwritten, Reals, Repeatable, Returned, Triangle};
+use crate::case::Work::{self, Cubic, Linear, Square, Tall};
 
 /// An operand that the problem is known to have.
 fn is<M>(operand: Option<&mut M>) -> &M {
@@ -30,12 +30,13 @@ fn store<R: Scalar, B: Backend>(
 pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
     use {Diag::NonUnit, Norm::One as Sums, Op::NoTrans as N, Side::Left, Uplo::{Lower, Upper}};
     macro_rules! table {
-        (|$c:ident, $a:ident, $b:ident, $reals:ident, $pivots:ident, $keep:ident, $give:ident, $lu:ident, $qr:ident, $one:ident, $zero:ident, $ctx:ident|
+        (|$c:ident, $a:ident, $b:ident, $reals:ident, $pivots:ident, $batch_pivots:ident, $keep:ident, $give:ident, $lu:ident, $qr:ident, $one:ident, $zero:ident, $ctx:ident|
          $($name:literal $work:expr, $output:expr, $matrices:literal $signature:literal => $ours:expr;)*) => {
             vec![$(Problem { name: $name, work: $work, output: $output, matrices: $matrices, signature: $signature, ours: |operands, $ctx| {
                 let ($c, rest) = operands.matrices.split_first_mut().expect("there is an output");
                 let (mut rest, $reals, $pivots) = (rest.iter_mut(), &mut operands.reals, &mut operands.pivots);
                 let ($a, $b, $one, $zero) = (rest.next(), rest.next(), T::one(), T::zero());
+                let $batch_pivots = operands.batch_pivots.as_mut();
                 let $keep = |value: c64| operands.returned.set(value);
                 let ($lu, $qr, result) = (operands.lu.as_mut(), operands.qr.as_mut(), &mut operands.result);
                 let $give = |matrix: Matrix<T, B>| *result = Some(matrix);
@@ -44,7 +45,7 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
         };
     }
     let third = 1.0 / 3.0;
-    table! { |c, a, b, reals, pivots, keep, give, lu, qr, one, zero, ctx|
+    table! { |c, a, b, reals, pivots, batch_pivots, keep, give, lu, qr, one, zero, ctx|
         "cholesky" Cubic(third / 2.0), Factor(Lower), "S" "potrf lower n M0 work" => solvers::cholesky(c, Lower, ctx).map(drop);
         "cholesky-upper" Cubic(third / 2.0), Factor(Upper), "S" "potrf upper n M0 work" => solvers::cholesky(c, Upper, ctx).map(drop);
 
@@ -73,6 +74,8 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
         "eig-generalized" Cubic(3.5), Reals, "GS/" "sygvd/hegvd 1 vectors lower n M0 M1 reals work" => store(Eigenproblem::new(c, Lower).with_b(is(a)).pairs(ctx)?.values, reals, ctx);
         "svd" Cubic(4.0), Reals, "GGG" "gesdd 'S n n M0 reals M1 M2 work | cuda:gesvd 'S 'S n n M0 reals M1 M2 work" => store(solvers::svd(c, ctx)?.values, reals, ctx);
         "svd-values" Cubic(4.0 * third), Reals, "G" "gesvd 'N 'N n n M0 reals M0 M0 work" => store(solvers::singular_values(c, ctx)?, reals, ctx);
+        "batched-cholesky" Work::Batch, LowerItems, "d" "" => tile::potrf_batched(Lower, &mut batched::view(c)?, ctx)?.check();
+        "batched-lu" Work::Batch, Overwritten, "b" "" => tile::getrf_batched(&mut batched::view(c)?, written(batch_pivots), ctx)?.check();
 
         "axpy" Linear(3.0), Repeatable, "vv" "axpy n minus V1 V0" => tile::axpy(-one, is(a), c, ctx);
         "scal" Linear(2.0), Repeatable, "v" "scal n minus V0" => tile::scal(-one, c, ctx);

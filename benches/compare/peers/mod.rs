@@ -18,7 +18,7 @@
 
 mod foreign;
 mod nvidia;
-mod openblas;
+pub mod openblas;
 
 use tileblas::prelude::*;
 use tileblas::{Element, Shared, Strided};

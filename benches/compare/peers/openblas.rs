@@ -18,6 +18,14 @@ static OPENBLAS: LazyLock<Option<Library>> = LazyLock::new(|| {
     unsafe { Library::new(path) }.ok()
 });
 
+/// # Safety
+///
+/// `F` is the function's type.
+pub unsafe fn function<F: Copy>(name: &str) -> Option<F> {
+    // SAFETY: the caller's promise. The library is never unloaded.
+    unsafe { OPENBLAS.as_ref()?.get::<F>(name) }.ok().map(|symbol| *symbol)
+}
+
 /// The call, and the array that is to be cleared before it. Its workspace is more than any routine can use.
 fn bind<T: Scalar>(
     library: &Library,

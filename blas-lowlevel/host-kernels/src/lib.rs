@@ -11,6 +11,7 @@ pub use faer;
 use faer::{Accum, Conj, MatMut, MatRef};
 use num_complex::{Complex32, Complex64};
 pub use region::{Region, Target};
+pub use simd::batch::{BATCH_ORDER, Items, batch_scratch_len};
 pub use simd::{
     Action, BLOCK_HEIGHT_BYTES, GROUP, LEAF_ORDER, Pass, Reflectors, STRIP_BYTES, Sides, Sweep, WIDTH,
     cholesky_scratch_len, lu_scratch_len, packed_reflectors_len, packed_triangle_len, qr_scratch_len,
@@ -64,7 +65,16 @@ pub struct Kernels<T> {
     pub qr_leaf: fn(a: MatMut<'_, T>, taus: &mut [T], dots: Option<MatMut<'_, T>>, scratch: &mut [T]) -> bool,
     /// Packs the reflectors under the diagonal of `v` into [`packed_reflectors_len`] values.
     pub pack_reflectors: fn(v: Factor<'_, T>, Pass, packed: &mut [T]),
-    /// Applies them to the columns of `c`, with [`reflect_scratch_len`] values of scratch.
+    /// Cholesky factorizations of lower triangles. This and the next two take orders up to [`BATCH_ORDER`], with
+    /// [`batch_scratch_len`] values of scratch. A status is zero, or the place of the first bad pivot, counted from 1.
+    pub cholesky_batch: fn(a: Items<MatMut<'_, T>>, statuses: &mut [i32], scratch: &mut [T]),
+    /// LU factorizations of column-major squares, with a column of pivots for each, counted from 1. A factor that is not
+    /// finite has the status −1.
+    pub lu_batch: fn(a: Items<MatMut<'_, T>>, pivots: MatMut<'_, i32>, statuses: &mut [i32], scratch: &mut [T]),
+    /// `b ← alpha·l⁻¹·b` for lower triangles.
+    pub solve_batch:
+        fn(l: (Items<MatRef<'_, T>>, Conj), unit: bool, alpha: T, b: Items<MatMut<'_, T>>, scratch: &mut [T]),
+    /// Applies packed reflectors to the columns of `c`, with [`reflect_scratch_len`] values of scratch.
     pub reflect: fn(Reflectors<'_, T>, c: MatMut<'_, T>, scratch: &mut [T]),
 }
 
@@ -87,6 +97,9 @@ impl<T: simd::Vectorized> Kernels<T> {
         lu_leaf: simd::lu,
         qr_leaf: simd::qr,
         pack_reflectors: simd::pack_reflectors,
+        cholesky_batch: simd::batch::cholesky,
+        lu_batch: simd::batch::lu,
+        solve_batch: simd::batch::solve,
         reflect: simd::reflect,
     };
 }

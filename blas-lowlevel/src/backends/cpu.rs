@@ -4,7 +4,7 @@ use tileblas_handles::Cpu;
 use tileblas_host_kernels::LEAF_ORDER;
 
 use crate::prelude::*;
-use crate::providers::host::{Faer, HostKernels};
+use crate::providers::host::{Faer, HostBatches, HostKernels};
 #[cfg(feature = "blas")]
 use crate::providers::openblas;
 use crate::{COMPOSED, Provider, RoutineSet};
@@ -18,10 +18,11 @@ static OPENBLAS: Provider<Cpu> = Provider::new(
 
 static FAER: Provider<Cpu> = Provider::new("faer", &[RoutineSet::of(&Faer)], || Ok("0.24".to_owned()));
 
-static NATIVE: Provider<Cpu> =
-    Provider::new("native", &[RoutineSet::of(&HostKernels), RoutineSet::of(&COMPOSED)], || {
-        Ok(env!("CARGO_PKG_VERSION").to_owned())
-    });
+static NATIVE: Provider<Cpu> = Provider::new(
+    "native",
+    &[RoutineSet::of(&HostKernels), RoutineSet::of(&HostBatches), RoutineSet::of(&COMPOSED)],
+    || Ok(env!("CARGO_PKG_VERSION").to_owned()),
+);
 
 /// Our product is tuned for AVX2. faer has kernels for wider vectors and for other processors.
 fn has_tuned_product() -> bool {
@@ -66,6 +67,7 @@ impl Backend for Cpu {
             Ungqr | Unmqr => Some(&NATIVE),
             // For a wide range, inverse iteration is slower than finding all the vectors.
             Heevr if 4 * call.depth > rows => Some(&NATIVE),
+            GemmBatched | TrsmBatched | PotrfBatched | GetrfBatched | GetrsBatched => Some(&NATIVE),
             Gemv | Heevd | Gesvd => None,
             _ => (!cfg!(feature = "blas")).then_some(&NATIVE),
         }

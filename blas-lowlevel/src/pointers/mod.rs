@@ -11,6 +11,7 @@
 //! contexts, or the branches of a join, [`ExecutionContext::access`] sees to that.
 #![allow(clippy::missing_safety_doc, reason = "the module states it once for all")]
 
+mod batched;
 mod cholesky;
 mod eigen;
 mod elementwise;
@@ -21,6 +22,7 @@ mod lu;
 mod qr;
 mod reductions;
 
+pub use batched::*;
 pub use cholesky::*;
 pub use eigen::*;
 pub use elementwise::*;

@@ -160,5 +160,16 @@ pub unsafe trait Routines<T: Scalar, B: Backend>: Sync {
         fn column_norms(a: View<T, B>, results: ViewMut<T::Real, B>);
         /// Fails with `NotFinite`, in the name of `routine`, if the part holds NaN or an infinity.
         fn check_finite(routine: &'static str, part: Part, a: View<T, B>);
+
+        /// `gemm` on each item. Here and below, an input with one item serves all. `alpha` and the inner dimension may be zero.
+        fn gemm_batched(op_a: Op, op_b: Op, alpha: T, a: BatchRef<T, B>, b: BatchRef<T, B>, beta: T, c: BatchMut<T, B>);
+        /// `trsm` on each item. `alpha` may be zero.
+        fn trsm_batched(side: Side, uplo: Uplo, op: Op, diag: Diag, alpha: T, a: BatchRef<T, B>, b: BatchMut<T, B>);
+        /// `potrf` on each item. `statuses` is a contiguous column, as [`potrf_batched`](crate::views::potrf_batched) says.
+        fn potrf_batched(uplo: Uplo, a: BatchMut<T, B>, statuses: ViewMut<i32, B>);
+        /// `getrf` on each item, with the checks of the factor.
+        fn getrf_batched(a: BatchMut<T, B>, pivots: BatchPivotsMut<B>, statuses: ViewMut<i32, B>);
+        /// `getrs` on each item.
+        fn getrs_batched(op: Op, a: BatchRef<T, B>, pivots: BatchPivotsRef<B>, b: BatchMut<T, B>);
     }
 }

@@ -3,6 +3,7 @@
 //! Both [`pointers`](crate::pointers) and the tile layer end up here. The tile layer's documentation gives each
 //! routine's operands in full.
 
+mod batched;
 mod check;
 mod cholesky;
 mod eigen;
@@ -14,6 +15,7 @@ mod lu;
 mod qr;
 mod reductions;
 
+pub use batched::*;
 pub use cholesky::*;
 pub use eigen::*;
 pub use elementwise::*;

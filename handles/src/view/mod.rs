@@ -1,5 +1,6 @@
 //! Borrowed column-major blocks of device memory.
 
+mod batch;
 mod host;
 mod slices;
 mod split;
@@ -8,6 +9,7 @@ mod transfer;
 use std::fmt;
 use std::marker::PhantomData;
 
+pub use batch::{BatchMut, BatchRef, BatchView};
 pub use host::{HostMut, HostRef, HostView};
 pub use split::resolve_range;
 

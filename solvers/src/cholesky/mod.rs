@@ -56,8 +56,7 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> Cholesky<T, B, M> {
 
     /// The natural logarithm of the determinant of `A`. It waits for the device.
     pub fn logdet(&self, ctx: &ExecutionContext<B>) -> Result<T::Real> {
-        let diagonal = self.factor().diagonal().to_col_major(ctx)?;
-        Ok(T::Real::from_f64(2.0 * diagonal.iter().map(|pivot| pivot.abs().to_f64().ln()).sum::<f64>()))
+        Ok(logdet_of(&self.factor().diagonal().to_col_major(ctx)?))
     }
 }
 
@@ -70,4 +69,9 @@ impl<T: Scalar, B: Backend, M: AsTile<T, B>> fmt::Debug for Cholesky<T, B, M> {
 /// The flags that make `L` and `Lᴴ` of a stored triangle.
 pub(crate) fn factor_ops(uplo: Uplo) -> [Op; 2] {
     if uplo == Uplo::Lower { [Op::NoTrans, Op::ConjTrans] } else { [Op::ConjTrans, Op::NoTrans] }
+}
+
+/// That of the matrix whose factor has this diagonal.
+pub(crate) fn logdet_of<T: Scalar>(diagonal: &[T]) -> T::Real {
+    T::Real::from_f64(2.0 * diagonal.iter().map(|pivot| pivot.abs().to_f64().ln()).sum::<f64>())
 }

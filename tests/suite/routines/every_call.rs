@@ -182,7 +182,13 @@ fn calls<B: Backend>() -> Vec<(Routine, &'static str, Call<B>, Call<B>)> {
 }
 
 fn pointers_mean_what_tiles_mean<B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
-    assert!(Routine::ALL.iter().all(|routine| calls::<B>().iter().any(|call| call.0 == *routine)));
+    // The batched routines have a test of their own.
+    assert!(
+        Routine::ALL
+            .iter()
+            .filter(|routine| !routine.name().ends_with("_batched"))
+            .all(|routine| calls::<B>().iter().any(|call| call.0 == *routine))
+    );
     for (routine, _, on_tiles, on_pointers) in calls::<B>() {
         let (mut first, mut second) = (Operands::new(ctx)?, Operands::new(ctx)?);
         let ld = second.matrices[0].as_tile().ld();

@@ -1,6 +1,7 @@
 //! Every routine, with every flag, on every provider, against the plain reference.
 
 mod arguments;
+mod batched;
 mod cholesky;
 mod eigen;
 mod elementwise;
@@ -30,6 +31,7 @@ pub const DIAGS: [Diag; 2] = [Diag::NonUnit, Diag::Unit];
 
 pub fn register(suite: &mut Suite) {
     arguments::register(suite);
+    batched::register(suite);
     cholesky::register(suite);
     eigen::register(suite);
     elementwise::register(suite);

@@ -8,6 +8,7 @@
 //! - `ConjTrans` on real data is `Trans`.
 //! - Shapes that do not agree give [`InvalidArgument`](tileblas_handles::Error::InvalidArgument) before any work.
 
+mod batched;
 mod cholesky;
 mod eigen;
 mod elementwise;
@@ -19,6 +20,7 @@ mod qr;
 mod reductions;
 mod transfer;
 
+pub use batched::*;
 pub use cholesky::*;
 pub use eigen::*;
 pub use elementwise::*;

@@ -3,6 +3,7 @@
 //! They work on *strips*: a few rows of a matrix, [`VECTORS`] vectors high, packed column after column. Packing
 //! absorbs every layout, so one kernel serves each side, triangle and transposition.
 
+pub mod batch;
 mod cholesky;
 mod lu;
 mod pack;

@@ -1,5 +1,6 @@
 //! The part of `native` that every backend shares: routines composed of other routines, on the same device.
 
+mod batched;
 mod cholesky;
 mod elementwise;
 mod householder;

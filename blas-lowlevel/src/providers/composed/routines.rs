@@ -2,7 +2,8 @@
 
 use super::vectors::{alike, changing_column, reading_column, with_constant};
 use super::{
-    Composed, cholesky, elementwise, halve, householder, on_pool_if_large, range, symmetric, triangular, vectors,
+    Composed, batched, cholesky, elementwise, halve, householder, on_pool_if_large, range, symmetric, triangular,
+    vectors,
 };
 use crate::prelude::*;
 use crate::providers::require;
@@ -423,5 +424,70 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for Composed {
 
     fn check_finite(&self, routine: &'static str, part: Part, a: View<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
         Ok(ctx.as_one_routine(|ctx| range::check_finite(routine, part, a, ctx))?)
+    }
+
+    fn gemm_batched(
+        &self,
+        op_a: Op,
+        op_b: Op,
+        alpha: T,
+        a: BatchRef<T, B>,
+        b: BatchRef<T, B>,
+        beta: T,
+        c: BatchMut<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        Ok(batched::for_each_item(c, ctx, |place, c, ctx| {
+            views::gemm(op_a, op_b, alpha, batched::serving(a, place), batched::serving(b, place), beta, c, ctx)
+        })?)
+    }
+
+    fn trsm_batched(
+        &self,
+        side: Side,
+        uplo: Uplo,
+        op: Op,
+        diag: Diag,
+        alpha: T,
+        a: BatchRef<T, B>,
+        b: BatchMut<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        Ok(batched::for_each_item(b, ctx, |place, b, ctx| {
+            views::trsm(side, uplo, op, diag, alpha, batched::serving(a, place), b, ctx)
+        })?)
+    }
+
+    fn potrf_batched(
+        &self,
+        uplo: Uplo,
+        a: BatchMut<T, B>,
+        statuses: ViewMut<i32, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        Ok(batched::cholesky(uplo, a, statuses, ctx)?)
+    }
+
+    fn getrf_batched(
+        &self,
+        a: BatchMut<T, B>,
+        pivots: BatchPivotsMut<B>,
+        statuses: ViewMut<i32, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        Ok(batched::lu(a, pivots, statuses, ctx)?)
+    }
+
+    fn getrs_batched(
+        &self,
+        op: Op,
+        a: BatchRef<T, B>,
+        pivots: BatchPivotsRef<B>,
+        b: BatchMut<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        Ok(batched::for_each_item(b, ctx, |place, b, ctx| {
+            views::getrs(op, batched::serving(a, place), pivots.item(place.min(a.count() - 1)), b, ctx)
+        })?)
     }
 }

@@ -1,6 +1,6 @@
 //! Views as the host kernels take them. Strides absorb the flags, so each kernel needs only one case.
 
-use tileblas_handles::{Cpu, PerScalar, ScalarFamily};
+use tileblas_handles::{Cpu, Element, PerScalar, ScalarFamily};
 use tileblas_host_kernels::faer::{Conj, MatMut, MatRef};
 use tileblas_host_kernels::{C32, C64, F32, F64, Factor, Kernels, STRIP_BYTES};
 
@@ -24,7 +24,7 @@ pub fn matrix<'a, T: Scalar>(a: View<'a, T, Cpu>) -> MatRef<'a, T> {
 }
 
 #[inline]
-pub fn matrix_mut<'a, T: Scalar>(mut a: ViewMut<'a, T, Cpu>) -> MatMut<'a, T> {
+pub fn matrix_mut<'a, T: Element>(mut a: ViewMut<'a, T, Cpu>) -> MatMut<'a, T> {
     // SAFETY: as above, and the view is consumed.
     unsafe { MatMut::from_raw_parts_mut(a.as_mut_ptr().raw(), a.rows(), a.cols(), 1, a.ld() as isize) }
 }
@@ -62,8 +62,13 @@ pub fn work_on_sides<T: Scalar>(order: usize, b: &ViewMut<T, Cpu>) -> usize {
     (b.rows() * b.cols()).saturating_mul(order) / 2
 }
 
-/// Blocks of the columns of the `B` that goes with [`left_lower_triangle`], `per_thread` to a thread, each with the index
-/// of its first.
+/// The `B` that goes with [`left_lower_triangle`], whose rows are reversed where that triangle [`acts_as_upper`].
+pub fn sides_as_columns<'a, T: Scalar>(side: Side, is_reversed: bool, b: ViewMut<'a, T, Cpu>) -> MatMut<'a, T> {
+    let b = if side == Side::Left { matrix_mut(b) } else { matrix_mut(b).transpose_mut() };
+    if is_reversed { b.reverse_rows_mut() } else { b }
+}
+
+/// Blocks of its columns, `per_thread` to a thread, each with the index of its first.
 pub fn right_hand_sides<'a, T: Scalar>(
     side: Side,
     is_reversed: bool,
@@ -71,9 +76,8 @@ pub fn right_hand_sides<'a, T: Scalar>(
     team: Team,
     per_thread: usize,
 ) -> impl Iterator<Item = (usize, MatMut<'a, T>)> + Send + use<'a, T> {
-    let b = if side == Side::Left { matrix_mut(b) } else { matrix_mut(b).transpose_mut() };
-    let count = b.ncols();
-    let mut rest = Some(if is_reversed { b.reverse_rows_mut() } else { b });
+    let b = sides_as_columns(side, is_reversed, b);
+    let (count, mut rest) = (b.ncols(), Some(b));
     let width = team.piece_len(count, per_thread, STRIP_BYTES / size_of::<T>());
     (0..count).step_by(width).filter_map(move |left| {
         let (block, after) = rest.take()?.split_at_col_mut(width.min(count - left));

@@ -1,5 +1,6 @@
 //! The providers for host memory.
 
+mod batched;
 mod elementwise;
 mod faer;
 mod gram;
@@ -17,6 +18,7 @@ mod triangular;
 mod vectors;
 
 pub(crate) use self::faer::Faer;
+pub(crate) use batched::HostBatches;
 pub(crate) use native::HostKernels;
 #[cfg(feature = "blas")]
 pub(crate) use parallel::Team;

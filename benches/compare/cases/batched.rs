@@ -1,0 +1,104 @@
+//! Batches, whose items are the columns of the first matrix. The peers are loops on all threads.
+
+use std::ffi::c_int;
+use std::time::Instant;
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor as llt;
+use faer::linalg::lu::partial_pivoting::factor as lu;
+use faer::{MatMut, Par};
+use rayon::prelude::*;
+use tileblas::prelude::*;
+use tileblas::{BatchMut, BatchView, random};
+
+use crate::case::{Operands, Peer};
+use crate::peers::{Number, Peers, openblas};
+
+/// Well-conditioned items. Unless they are to be definite, each has its rows in an order of its own.
+pub fn items<T: Scalar, B: Backend>(
+    n: usize,
+    count: usize,
+    is_definite: bool,
+    ctx: &ExecutionContext<B>,
+) -> Result<Matrix<T, B>> {
+    let (mut rows, mut generator) = (Vec::from_iter(0..n), fastrand::Rng::with_seed(1));
+    let entry = |place: usize, item: usize| {
+        if place == 0 && !is_definite {
+            generator.shuffle(&mut rows);
+        }
+        match (rows[place % n], place / n) {
+            (i, j) if i == j => T::from_f64(2.0 * n as f64),
+            (i, j) if i > j => random::element(item as u64, i, j),
+            (i, j) => random::element::<T>(item as u64, j, i).conj(),
+        }
+    };
+    Matrix::from_fn(n * n, count, entry, ctx)
+}
+
+pub fn view<'a, T: Scalar, B: Backend>(storage: &'a mut Matrix<T, B>) -> Result<BatchMut<'a, T, B>> {
+    let n = storage.rows().isqrt();
+    BatchView::new(storage.as_tile_mut(), (n, n), n)
+}
+
+/// The time that it takes just to read and to write all the items.
+pub fn streaming_seconds<T: Scalar, B: Backend>(storage: &Matrix<T, B>, ctx: &ExecutionContext<B>) -> Result<f64> {
+    let mut same_size =
+        Matrix::<T, B>::from_fn((storage.rows() * storage.cols()).div_ceil(64), 64, |_, _| T::one(), ctx)?;
+    let once = |_| {
+        let start = Instant::now();
+        tile::lascl(Part::Full, -T::one(), &mut same_size, ctx)?;
+        ctx.synchronize().map(|()| start.elapsed().as_secs_f64())
+    };
+    (0..7).map(once).try_fold(f64::INFINITY, |best, seconds| seconds.map(|seconds| best.min(seconds)))
+}
+
+pub fn peers<T: Number, B: Peers>(is_definite: bool, operands: &Operands<T, B>) -> Vec<Peer> {
+    let storage = operands.matrices[0].as_tile();
+    let (first, stride, count, n) = (B::address_of(storage), storage.ld(), storage.cols(), storage.rows().isqrt());
+    let item = move |index: usize| std::ptr::with_exposed_provenance_mut::<T>(first).wrapping_add(index * stride);
+    // Like ours, the loops keep every item's pivots.
+    let (mut rows, mut pivots) = (vec![0u32; n * count], vec![0 as c_int; n * count]);
+    let with_faer =
+        move || {
+            let need = llt::cholesky_in_place_scratch::<T>(n, Par::Seq, Default::default())
+                .or(lu::lu_in_place_scratch::<u32, T>(n, n, Par::Seq, Default::default()));
+            let scratch = || (MemBuffer::new(need), vec![0u32; n]);
+            rows.par_chunks_mut(n).enumerate().for_each_init(scratch, |(scratch, inverse), (index, rows)| {
+                // SAFETY: the case owns the items, and each goes to one thread.
+                let (a, stack) =
+                    (unsafe { MatMut::from_raw_parts_mut(item(index), n, n, 1, n as isize) }, MemStack::new(scratch));
+                match is_definite {
+                    true => {
+                        _ = llt::cholesky_in_place(a, Default::default(), Par::Seq, stack, Default::default()).unwrap()
+                    }
+                    false => _ = lu::lu_in_place(a, rows, inverse, Par::Seq, stack, Default::default()),
+                }
+            });
+        };
+    type Potrf<T> = unsafe extern "C" fn(&u8, &c_int, *mut T, &c_int, &mut c_int, usize);
+    type Getrf<T> = unsafe extern "C" fn(&c_int, &c_int, *mut T, &c_int, *mut c_int, &mut c_int);
+    let letter = ['s', 'd', 'c', 'z'][T::DTYPE as usize];
+    // SAFETY: these are the functions' types.
+    let functions = unsafe {
+        openblas::function::<Potrf<T>>(&format!("{letter}potrf_"))
+            .zip(openblas::function::<Getrf<T>>(&format!("{letter}getrf_")))
+            .zip(openblas::function::<extern "C" fn(c_int)>("openblas_set_num_threads"))
+    };
+    let with_openblas = functions.map(|((potrf, getrf), set_threads)| {
+        let run = move || {
+            pivots.par_chunks_mut(n).enumerate().for_each(|(index, pivots)| {
+                let (order, mut info) = (n as c_int, 0);
+                // SAFETY: as above.
+                unsafe {
+                    match is_definite {
+                        true => potrf(&b'L', &order, item(index), &order, &mut info, 1),
+                        false => getrf(&order, &order, item(index), &order, pivots.as_mut_ptr(), &mut info),
+                    }
+                }
+                assert_eq!(info, 0);
+            });
+        };
+        Peer { begin_turn: Box::new(move || set_threads(1)), ..Peer::new("openblas, loop", run) }
+    });
+    with_openblas.into_iter().chain([Peer::new("faer, loop", with_faer)]).collect()
+}
