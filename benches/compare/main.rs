@@ -36,6 +36,9 @@ struct Arguments {
     /// Compare only with the peers whose names start with this.
     #[arg(long, default_value = "")]
     peer: String,
+    /// Take as peers our own call with each provider forced, and with each of these tile sizes.
+    #[arg(long, value_delimiter = ',', num_args = 0.., value_name = "TILES")]
+    forced: Option<Vec<usize>>,
     /// The least time for which each contender is timed.
     #[arg(long, default_value = "0.5")]
     seconds: f64,
@@ -60,6 +63,14 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
     if contexts.is_empty() {
         contexts.push(builder().build()?);
     }
+    let rules = B::providers().iter().map(|provider| format!("default:{}", provider.name()));
+    let forced = rules.map(|rule| (rule.clone(), builder().ops(rule)));
+    let forced = forced
+        .chain(arguments.forced.iter().flatten().map(|&tile| (format!("tile {tile}"), builder().tile_size(tile))));
+    let forced = forced
+        .filter(|_| arguments.forced.is_some())
+        .map(|(name, builder)| Ok((name, builder.tuning_file(None).build()?)));
+    let forced = forced.collect::<Result<Vec<_>>>()?;
     let is_named = |name: &str| arguments.routine.iter().any(|wanted| wanted == name || wanted == "all");
     for (problem, on_the_host) in known.iter().zip(cases::all::<T, Cpu>()).filter(|(problem, _)| is_named(problem.name))
     {
@@ -72,13 +83,16 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
             let mut case = problem.prepare(m, n, &contexts[0])?;
             case.peers.retain(|peer| peer.name.starts_with(&arguments.peer));
             // With no peer to agree with, the result is held to that of one CPU thread.
-            let reference = case.peers.is_empty().then(|| {
+            let reference = (case.peers.is_empty() && forced.is_empty()).then(|| {
                 let host = ExecutionContext::builder().threads(1).build()?;
                 measure::result_of(&mut on_the_host.prepare(m, n, &host)?, None, &host)
             });
             for ctx in &contexts {
                 let least = Duration::from_secs_f64(arguments.seconds);
-                let outcome = measure::compare(&mut case, reference.clone().transpose()?, least, ctx);
+                let outcome = match forced.is_empty() {
+                    true => measure::compare(&mut case, reference.clone().transpose()?, least, ctx),
+                    false => measure::against_forced(&mut case, &forced, least, ctx),
+                };
                 let outcome = outcome.inspect_err(|_| eprintln!("in {} of order {n}:", problem.name))?;
                 let (routine, work, tile) = (problem.name, problem.work.amount::<T>(m, n), ctx.settings().tile_size);
                 let streaming = is_batch.then(|| cases::batched::streaming_seconds(&case.operands.matrices[0], ctx));

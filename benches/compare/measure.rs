@@ -27,6 +27,25 @@ pub struct Outcome {
     pub forwarded_to: Option<&'static str>,
 }
 
+impl Outcome {
+    /// Our samples come first, and then those of the peers.
+    fn of(
+        samples: Vec<Vec<f64>>,
+        peers: impl Iterator<Item = String>,
+        error: f64,
+        forwarded_to: Option<&'static str>,
+    ) -> Self {
+        let mut medians = samples.into_iter().map(|mut samples| {
+            samples.sort_by(f64::total_cmp);
+            samples[samples.len() / 2]
+        });
+        let seconds = medians.next().expect("we are the first contender");
+        let mut peers: Vec<_> = peers.zip(medians).collect();
+        peers.sort_by(|a, b| a.1.total_cmp(&b.1));
+        Self { seconds, error, peers, forwarded_to }
+    }
+}
+
 /// The time of `calls` calls of a peer, or of ours for `None`.
 fn time<T: Scalar, B: Backend>(
     case: &mut Case<T, B>,
@@ -138,12 +157,30 @@ pub fn compare<T: Scalar, B: Backend>(
             std::thread::sleep(peer.map_or(ours, |index| case.peers[index].lingers));
         }
     }
-    let mut medians = samples.into_iter().map(|mut samples| {
-        samples.sort_by(f64::total_cmp);
-        samples[samples.len() / 2]
-    });
-    let seconds = medians.next().expect("we are the first contender");
-    let mut peers: Vec<_> = case.peers.iter().map(|peer| peer.name.clone()).zip(medians).collect();
-    peers.sort_by(|a, b| a.1.total_cmp(&b.1));
-    Ok(Outcome { seconds, error, peers, forwarded_to })
+    Ok(Outcome::of(samples, case.peers.iter().map(|peer| peer.name.clone()), error, forwarded_to))
+}
+
+/// Times our call with `ctx` against the same call with each of the `forced` contexts.
+pub fn against_forced<T: Scalar, B: Backend>(
+    case: &mut Case<T, B>,
+    forced: &[(String, ExecutionContext<B>)],
+    least: Duration,
+    ctx: &ExecutionContext<B>,
+) -> Result<Outcome> {
+    let reference = result_of(case, None, &forced[0].1)?;
+    case.peers.clear();
+    let contexts: Vec<_> = std::iter::once(ctx).chain(forced.iter().map(|(_, ctx)| ctx)).collect();
+    let errors = contexts.iter().map(|ctx| check(case, Some(reference.clone()), ctx)).collect::<Result<Vec<_>>>()?;
+    let (mut samples, start) = (vec![Vec::new(); contexts.len()], Instant::now());
+    while samples[0].len() < FEWEST_TURNS as usize || start.elapsed() < least * contexts.len() as u32 {
+        for (ctx, samples) in contexts.iter().zip(&mut samples) {
+            let (mut total, mut calls) = (Duration::ZERO, 0);
+            while total < 4 * BATCH {
+                total += time(case, None, 1, ctx)?;
+                calls += 1;
+            }
+            samples.push(total.as_secs_f64() / f64::from(calls));
+        }
+    }
+    Ok(Outcome::of(samples, forced.iter().map(|(name, _)| name.clone()), errors[0], None))
 }

@@ -15,7 +15,7 @@ pub struct Label {
     /// An amount, and the unit of its rate.
     pub work: (f64, &'static str),
     pub tile: Option<usize>,
-    /// Our rate over that of reading and writing as many bytes.
+    /// The time to read and write all the items in full, over ours.
     pub bandwidth_share: Option<f64>,
 }
 
@@ -44,7 +44,7 @@ pub fn print_row(label: &Label, outcome: &Outcome) {
     static HEADING: Once = Once::new();
     HEADING.call_once(|| {
         println!(
-            "{:<16} dtype {:>6} {:>11} {:>16}  {:<20} {:>11} ratio   error",
+            "{:<16} dtype {:>6} {:>11} {:>16}  {:<24} {:>11} ratio   error",
             "routine", "n", "ms", "rate", "best peer", "peer ms"
         );
     });
@@ -53,7 +53,7 @@ pub fn print_row(label: &Label, outcome: &Outcome) {
     let (ms, peer_ms, rate) = (1e3 * outcome.seconds, 1e3 * peer_seconds, amount / outcome.seconds / 1e9);
     let (ratio, error) = (peer_ms / ms, outcome.error);
     print!(
-        "{routine:<16} {dtype:<5} {n:>6} {ms:>11.6} {rate:>8.1} {unit:<7}  {peer:<20} {peer_ms:>11.6} {ratio:>5.2} {error:>7.0e}"
+        "{routine:<16} {dtype:<5} {n:>6} {ms:>11.6} {rate:>8.1} {unit:<7}  {peer:<24} {peer_ms:>11.6} {ratio:>5.2} {error:>7.0e}"
     );
     let notes = [
         label.bandwidth_share.map(|share| format!("  {:.0}% of the bandwidth", 100.0 * share)),

@@ -85,6 +85,13 @@ static inline void require_pointer(struct call *call, bool is_valid) {
     require(call, is_valid, rocblas_status_invalid_pointer);
 }
 
+// A batch is taken to be one dimension of a launch grid, so that no caller relies on more.
+static inline rocblas_status check_batch(rocblas_handle handle, int count) {
+    struct call call = begin(handle);
+    require_sizes(&call, count >= 0 && count <= 65535);
+    return call.status;
+}
+
 static inline bool transposes(int op) { return op != rocblas_operation_none; }
 
 static inline int checked_op(struct call *call, rocblas_operation op) {

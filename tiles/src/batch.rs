@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tileblas_handles::{Access, BatchMut, BatchRef, BatchView, Device, Error, ExecutionContext, Result, Scalar};
+use tileblas_handles::{Access, BatchMut, BatchRef, BatchView, Cpu, Device, Error, ExecutionContext, Result, Scalar};
 use tileblas_lowlevel::{Backend, Part};
 
 use crate::{AsTile, AsTileMut, Matrix, TileMut, TileRef, tile};
@@ -26,15 +26,15 @@ pub struct Batch<T, B: Device> {
     shape: (usize, usize),
 }
 
-fn item_len((rows, cols): (usize, usize)) -> Result<usize> {
-    rows.checked_mul(cols)
-        .ok_or_else(|| Error::invalid("batch", "shape", format!("{rows}x{cols} does not fit in memory")))
+fn item_len<T: Scalar>(shape: (usize, usize)) -> Result<usize> {
+    let too_large = |_| Error::invalid("batch", "shape", format!("{}x{} does not fit in memory", shape.0, shape.1));
+    BatchRef::<T, Cpu>::item_len(shape, shape.0).map_err(too_large)
 }
 
 impl<T: Scalar, B: Backend> Batch<T, B> {
     /// `count` matrices of zeros.
     pub fn zeros(count: usize, shape: (usize, usize), ctx: &ExecutionContext<B>) -> Result<Self> {
-        Ok(Self { storage: Matrix::zeros(item_len(shape)?, count, ctx)?, shape })
+        Ok(Self { storage: Matrix::zeros(item_len::<T>(shape)?, count, ctx)?, shape })
     }
 
     /// `count` identities of order `n`.
@@ -54,12 +54,12 @@ impl<T: Scalar, B: Backend> Batch<T, B> {
         ctx: &ExecutionContext<B>,
     ) -> Result<Self> {
         let at = |place: usize, item: usize| element(item, place % shape.0, place / shape.0);
-        Ok(Self { storage: Matrix::from_fn(item_len(shape)?, count, at, ctx)?, shape })
+        Ok(Self { storage: Matrix::from_fn(item_len::<T>(shape)?, count, at, ctx)?, shape })
     }
 
     /// A copy of `data`, which holds item after item, each column after column.
     pub fn from_col_major(count: usize, shape: (usize, usize), data: &[T], ctx: &ExecutionContext<B>) -> Result<Self> {
-        Ok(Self { storage: Matrix::from_col_major(item_len(shape)?, count, data, ctx)?, shape })
+        Ok(Self { storage: Matrix::from_col_major(item_len::<T>(shape)?, count, data, ctx)?, shape })
     }
 
     /// A copy of a batch on the same device.

@@ -15,7 +15,9 @@ impl Failures {
         describe: impl Fn(i32) -> Error,
         ctx: &ExecutionContext<B>,
     ) -> Result<Self> {
-        let (mut failures, mut found) = (Vec::new(), [0; 4096]);
+        // The host's are read in pieces, without allocating. A device's are fetched with one wait.
+        let (mut piece, mut whole) = ([0; 4096], vec![0; if B::QUEUED { statuses.rows() } else { 0 }]);
+        let (mut failures, found) = (Vec::new(), if whole.is_empty() { &mut piece[..] } else { &mut whole[..] });
         for part in statuses.with_origin((0, 0)).row_chunks(found.len()) {
             let found = &mut found[..part.rows()];
             part.download(HostMut::col_major(found.len(), 1, found)?, ctx)?;

@@ -1,6 +1,7 @@
-//! Batches, whose items are the columns of the first matrix. The peers are loops on all threads.
+//! Batches, whose items are the columns of the first matrix. The peers are loops, on one thread and on all.
 
 use std::ffi::c_int;
+use std::ops::Range;
 use std::time::Instant;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
@@ -52,28 +53,53 @@ pub fn streaming_seconds<T: Scalar, B: Backend>(storage: &Matrix<T, B>, ctx: &Ex
     (0..7).map(once).try_fold(f64::INFINITY, |best, seconds| seconds.map(|seconds| best.min(seconds)))
 }
 
+/// A loop over the items on this many threads, which each get `state` and the places of their share.
+fn looped<S: Send + 'static>(
+    (name, threads): (&str, usize),
+    count: usize,
+    state: impl Fn(usize) -> S,
+    factor: impl Fn(usize, usize, &mut S) + Sync + 'static,
+) -> Peer {
+    let len = count.div_ceil(if threads > 1 { 16 * threads } else { 1 }).max(1);
+    let mut shares: Vec<_> = (0..count).step_by(len).map(|first| (first..count.min(first + len), state(len))).collect();
+    Peer::new(format!("{name}, {threads}-thread loop"), move || {
+        let run = |(places, state): &mut (Range<usize>, S)| {
+            places.clone().enumerate().for_each(|(own, place)| factor(place, own, state))
+        };
+        if threads > 1 { shares.par_iter_mut().for_each(run) } else { shares.iter_mut().for_each(run) }
+    })
+}
+
+/// Like ours, the loops keep every item's pivots.
 pub fn peers<T: Number, B: Peers>(is_definite: bool, operands: &Operands<T, B>) -> Vec<Peer> {
     let storage = operands.matrices[0].as_tile();
     let (first, stride, count, n) = (B::address_of(storage), storage.ld(), storage.cols(), storage.rows().isqrt());
-    let item = move |index: usize| std::ptr::with_exposed_provenance_mut::<T>(first).wrapping_add(index * stride);
-    // Like ours, the loops keep every item's pivots.
-    let (mut rows, mut pivots) = (vec![0u32; n * count], vec![0 as c_int; n * count]);
+    let item = move |place: usize| std::ptr::with_exposed_provenance_mut::<T>(first).wrapping_add(place * stride);
     let with_faer =
-        move || {
+        |threads| {
             let need = llt::cholesky_in_place_scratch::<T>(n, Par::Seq, Default::default())
                 .or(lu::lu_in_place_scratch::<u32, T>(n, n, Par::Seq, Default::default()));
-            let scratch = || (MemBuffer::new(need), vec![0u32; n]);
-            rows.par_chunks_mut(n).enumerate().for_each_init(scratch, |(scratch, inverse), (index, rows)| {
+            let state = |len: usize| (MemBuffer::new(need), vec![0u32; n * len], vec![0u32; n + 64]);
+            looped(("faer", threads), count, state, move |place, own, (scratch, rows, inverse)| {
                 // SAFETY: the case owns the items, and each goes to one thread.
                 let (a, stack) =
-                    (unsafe { MatMut::from_raw_parts_mut(item(index), n, n, 1, n as isize) }, MemStack::new(scratch));
+                    (unsafe { MatMut::from_raw_parts_mut(item(place), n, n, 1, n as isize) }, MemStack::new(scratch));
                 match is_definite {
                     true => {
                         _ = llt::cholesky_in_place(a, Default::default(), Par::Seq, stack, Default::default()).unwrap()
                     }
-                    false => _ = lu::lu_in_place(a, rows, inverse, Par::Seq, stack, Default::default()),
+                    false => {
+                        _ = lu::lu_in_place(
+                            a,
+                            &mut rows[own * n..][..n],
+                            &mut inverse[..n],
+                            Par::Seq,
+                            stack,
+                            Default::default(),
+                        )
+                    }
                 }
-            });
+            })
         };
     type Potrf<T> = unsafe extern "C" fn(&u8, &c_int, *mut T, &c_int, &mut c_int, usize);
     type Getrf<T> = unsafe extern "C" fn(&c_int, &c_int, *mut T, &c_int, *mut c_int, &mut c_int);
@@ -84,21 +110,26 @@ pub fn peers<T: Number, B: Peers>(is_definite: bool, operands: &Operands<T, B>) 
             .zip(openblas::function::<Getrf<T>>(&format!("{letter}getrf_")))
             .zip(openblas::function::<extern "C" fn(c_int)>("openblas_set_num_threads"))
     };
-    let with_openblas = functions.map(|((potrf, getrf), set_threads)| {
-        let run = move || {
-            pivots.par_chunks_mut(n).enumerate().for_each(|(index, pivots)| {
+    let with_openblas = |threads| {
+        let ((potrf, getrf), set_threads) = functions?;
+        let peer = looped(
+            ("openblas", threads),
+            count,
+            |len| vec![0; n * len],
+            move |place, own, pivots| {
                 let (order, mut info) = (n as c_int, 0);
                 // SAFETY: as above.
                 unsafe {
                     match is_definite {
-                        true => potrf(&b'L', &order, item(index), &order, &mut info, 1),
-                        false => getrf(&order, &order, item(index), &order, pivots.as_mut_ptr(), &mut info),
+                        true => potrf(&b'L', &order, item(place), &order, &mut info, 1),
+                        false => getrf(&order, &order, item(place), &order, pivots[own * n..].as_mut_ptr(), &mut info),
                     }
                 }
                 assert_eq!(info, 0);
-            });
-        };
-        Peer { begin_turn: Box::new(move || set_threads(1)), ..Peer::new("openblas, loop", run) }
-    });
-    with_openblas.into_iter().chain([Peer::new("faer, loop", with_faer)]).collect()
+            },
+        );
+        Some(Peer { begin_turn: Box::new(move || set_threads(1)), ..peer })
+    };
+    let threads = [rayon::current_num_threads(), 1];
+    threads.into_iter().filter_map(with_openblas).chain(threads.map(with_faer)).collect()
 }

@@ -53,6 +53,9 @@ impl Backend for Cpu {
         match call.routine {
             // Packing pays only when each packed value is used several times.
             Gemm | Gemmt | Syrk | Herk if rows.min(cols) < 24 || call.depth < 8 => Some(&FAER),
+            // Complex data takes twice the packing, and a small product can do without any.
+            Gemm | Gemmt | Syrk | Herk if call.dtype.is_complex() => Some(&FAER),
+            Gemm if rows.max(cols).max(call.depth) <= 128 => Some(&FAER),
             Gemm | Gemmt | Syrk | Herk => has_tuned_product().then_some(&NATIVE),
             Trsm if cols > 1 && rows * cols < 8 * call.depth => None,
             // Here ours beat OpenBLAS's, or they are the only ones.

@@ -5,13 +5,17 @@ use tileblas_handles::rocm::{rocblas_version, rocsolver_version};
 
 use crate::prelude::*;
 use crate::providers::gpu::blas::Blas;
-use crate::providers::rocm::{Norms, Reductions, Rocsolver};
+use crate::providers::rocm::{BlasBatches, Norms, Reductions, Rocsolver, SolverBatches};
 use crate::{COMPOSED, ON_THE_HOST, Provider, RoutineSet};
 
-static ROCBLAS: Provider<Rocm> =
-    Provider::new("rocblas", &[RoutineSet::of(&Reductions), RoutineSet::of(&Blas)], rocblas_version);
+static ROCBLAS: Provider<Rocm> = Provider::new(
+    "rocblas",
+    &[RoutineSet::of(&Reductions), RoutineSet::of(&Blas), RoutineSet::of(&BlasBatches)],
+    rocblas_version,
+);
 
-static ROCSOLVER: Provider<Rocm> = Provider::new("rocsolver", &[RoutineSet::of(&Rocsolver)], rocsolver_version);
+static ROCSOLVER: Provider<Rocm> =
+    Provider::new("rocsolver", &[RoutineSet::of(&Rocsolver), RoutineSet::of(&SolverBatches)], rocsolver_version);
 
 static NATIVE: Provider<Rocm> = Provider::new("native", &[RoutineSet::of(&Norms), RoutineSet::of(&COMPOSED)], || {
     Ok(format!("{}, without kernels", env!("CARGO_PKG_VERSION")))

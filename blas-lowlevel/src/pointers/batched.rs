@@ -11,8 +11,8 @@ macro_rules! unpack_batch {
     ($routine:ident, $count:ident: $($kind:ident $pointer:ident($shape:expr, $ld:ident, $stride:ident)),+) => {$(
         let too_close = |_| Routine::$routine.invalid(stringify!($ld), format_args!("{} does not fit the shape", $ld));
         let len = BatchRef::<T, B>::item_len($shape, $ld).map_err(too_close)?;
-        let is_lone = $count == 1 || ($count > 1 && $stride == 0 && stringify!($kind) == "input");
-        let (items, $stride) = if is_lone { (1, len) } else { ($count, $stride) };
+        let is_lone = $count <= 1 || ($stride == 0 && stringify!($kind) == "input");
+        let (items, $stride) = if is_lone { ($count.min(1), len) } else { ($count, $stride) };
         unpack!($routine: $kind $pointer((len, items), $stride));
         let $pointer = BatchView::new($pointer, $shape, $ld)?;
     )+};

@@ -21,7 +21,7 @@ impl Routine {
             );
         }
         if found != count && found != 1 {
-            return Err(self.invalid(name, format_args!("has {found} items, and must have {count} or one")));
+            return Err(self.invalid(name, format_args!("has {found} items, and the output has {count}")));
         }
         self.any_shape(name, batch.storage())
     }

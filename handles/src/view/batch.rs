@@ -85,6 +85,12 @@ impl<'a, T: Element, B: Device, A: Access> BatchView<'a, T, B, A> {
         storage.col_chunks(count).map(move |storage| Self { storage, shape, ld })
     }
 
+    /// The same, each with the places of its items.
+    #[track_caller]
+    pub fn placed_chunks(self, count: usize) -> impl Iterator<Item = (Range<usize>, Self)> {
+        (0..).step_by(count).zip(self.chunks(count)).map(|(first, chunk)| (first..first + chunk.count(), chunk))
+    }
+
     /// The items that go with these places in a larger batch: those at the same places, or a lone one.
     #[track_caller]
     pub fn serving(self, places: Range<usize>) -> Self {
@@ -109,10 +115,19 @@ impl<'a, T: Element, B: Device, A: Access> BatchView<'a, T, B, A> {
     }
 }
 
+/// The stride of a lone item does not matter.
+fn checked_stride(stride: usize, item_len: usize, count: usize) -> Result<usize> {
+    if count > 1 && stride < item_len {
+        return Err(Error::invalid("batch", "stride", format!("is {stride}, and an item takes {item_len} elements")));
+    }
+    Ok(stride.max(item_len))
+}
+
 impl<'a, T: Element> BatchRef<'a, T, Cpu> {
     /// Wraps `count` items that are `stride` apart in `data`, without a copy.
     pub fn from_slice(data: &'a [T], shape: (usize, usize), ld: usize, stride: usize, count: usize) -> Result<Self> {
-        Self::new(View::from_slice(data, Self::item_len(shape, ld)?, count, stride)?, shape, ld)
+        let len = Self::item_len(shape, ld)?;
+        Self::new(View::from_slice(data, len, count, checked_stride(stride, len, count)?)?, shape, ld)
     }
 }
 
@@ -125,7 +140,8 @@ impl<'a, T: Element> BatchMut<'a, T, Cpu> {
         stride: usize,
         count: usize,
     ) -> Result<Self> {
-        Self::new(ViewMut::from_mut_slice(data, Self::item_len(shape, ld)?, count, stride)?, shape, ld)
+        let len = Self::item_len(shape, ld)?;
+        Self::new(ViewMut::from_mut_slice(data, len, count, checked_stride(stride, len, count)?)?, shape, ld)
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Cholesky<T, B: Backend, M = Batch<T, B>> {
     scalar_and_backend: PhantomData<(T, B)>,
 }
 
-/// Factors each Hermitian positive definite item in place, from its named triangle. It waits once.
+/// Factors each Hermitian positive definite item in place, from its named triangle. It waits.
 pub fn cholesky<T: Scalar, B: Backend, M: AsBatchMut<T, B>>(
     mut a: M,
     uplo: Uplo,
@@ -42,7 +42,7 @@ impl<T: Scalar, B: Backend, M: AsBatch<T, B>> Cholesky<T, B, M> {
         (self.factors, self.uplo)
     }
 
-    /// `Aᵢ⁻¹·Bᵢ`
+    /// `Aᵢ⁻¹·Bᵢ`, with an item for each of `b`. There are as many factors, or one.
     pub fn solve(&self, b: &impl AsBatch<T, B>, ctx: &ExecutionContext<B>) -> Result<Batch<T, B>> {
         let mut x = Batch::from_batch(b, ctx)?;
         self.solve_in_place(&mut x, ctx).map(|()| x)

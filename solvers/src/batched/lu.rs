@@ -18,7 +18,7 @@ pub struct Lu<T, B: Backend, M = Batch<T, B>> {
     scalar: PhantomData<T>,
 }
 
-/// Factors each square item in place, with partial pivoting. A singular one counts as failed. It waits once.
+/// Factors each square item in place, with partial pivoting. A singular one counts as failed. It waits.
 pub fn lu<T: Scalar, B: Backend, M: AsBatchMut<T, B>>(
     mut a: M,
     ctx: &ExecutionContext<B>,
@@ -43,7 +43,7 @@ impl<T: Scalar, B: Backend, M: AsBatch<T, B>> Lu<T, B, M> {
         (self.factors, self.pivots)
     }
 
-    /// `Aᵢ⁻¹·Bᵢ`
+    /// `Aᵢ⁻¹·Bᵢ`, with an item for each of `b`. There are as many factors, or one.
     pub fn solve(&self, b: &impl AsBatch<T, B>, ctx: &ExecutionContext<B>) -> Result<Batch<T, B>> {
         let mut x = Batch::from_batch(b, ctx)?;
         self.solve_in_place(&mut x, ctx).map(|()| x)

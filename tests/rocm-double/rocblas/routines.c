@@ -6,3 +6,6 @@
 #include "level2.inc"
 #include "level3.inc"
 #include "extensions.inc"
+
+// These call the routines above.
+#include "batched.inc"

@@ -9,3 +9,6 @@
 #include "lu.inc"
 #include "qr.inc"
 #include "spectral.inc"
+
+// These call the routines above.
+#include "batched.inc"

@@ -9,6 +9,7 @@ use crate::allocations::usage_of;
 pub fn register(suite: &mut Suite) {
     for_every_scalar!(suite: products, triangular_solves, cholesky_factors, lu_factors, solvers_keep_failures_apart);
     on_every_backend!(suite: pointers_mean_what_batches_mean, bad_arguments_are_named);
+    on_every_backend!(suite: a_long_batch_keeps_its_places);
     on_backend!(suite, Cpu: a_long_batch_in_the_users_memory, repeated_calls_allocate_nothing);
 }
 
@@ -296,6 +297,7 @@ fn pointers_mean_what_batches_mean<B: Backend>(ctx: &ExecutionContext<B>) -> Res
             count,
             ctx,
         )?;
+        lowlevel::getrs_batched(plain, n, n, read_y, ld, 0, ipiv.cast_const(), x, ld, stride, 0, ctx)?;
         lowlevel::getrf_batched(n, y, ld, stride, ipiv, info, count, ctx)?;
         lowlevel::getrs_batched(Op::Trans, n, n, read_y, ld, stride, ipiv.cast_const(), x, ld, stride, count, ctx)?;
         assert_eq!(
@@ -341,6 +343,12 @@ fn a_long_batch_in_the_users_memory(ctx: &ExecutionContext<Cpu>) -> Result<()> {
     for (k, factor) in data.chunks(7).enumerate().filter(|(k, _)| !planted.contains(k)) {
         assert_eq!(factor, [2.0, 1.0, -7.0, -7.0, k as f64, -7.0, -7.0]);
     }
+    Ok(())
+}
+
+fn a_long_batch_keeps_its_places<B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let (count, planted) =
+        if B::NAME == "lazy" { (301, [0, 255, 256, 300]) } else { (65_601, [0, 65_534, 65_535, 65_600]) };
     let a = Batch::from_fn(count, (2, 2), |k, i, j| if i == j || planted.contains(&k) { 0.0 } else { k as f64 }, ctx)?;
     let (factors, failures) = batched::lu(a, ctx)?.with_failures();
     assert_eq!(failures.items(), planted.map(|k| (k, Error::Singular { routine: "getrf", position: 0 })));

@@ -21,8 +21,8 @@ const TABLE: [(&str, &str, &[&str]); 14] = [
     ("cuda", "cusolver", &[GPU_LAPACK, "potri heevr"]),
     ("cuda", "native", &[ALL_BUT_THE_CORE]),
     ("cuda", "host", &[STAGED]),
-    ("rocm", "rocblas", &[GPU_BLAS, "column_dots column_norms"]),
-    ("rocm", "rocsolver", &[GPU_LAPACK]),
+    ("rocm", "rocblas", &[GPU_BLAS, "column_dots column_norms gemm_batched trsm_batched"]),
+    ("rocm", "rocsolver", &[GPU_LAPACK, "potrf_batched getrf_batched getrs_batched"]),
     ("rocm", "native", &[ALL_BUT_THE_CORE, NEEDS_KERNELS]),
     ("rocm", "host", &[STAGED]),
     (

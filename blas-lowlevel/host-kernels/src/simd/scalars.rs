@@ -28,6 +28,8 @@ pub trait Vectorized:
         b: Self::Vector<S>,
         c: Self::Vector<S>,
     ) -> Self::Vector<S>;
+    /// The product with `i`, for complex numbers.
+    fn turned<S: Simd>(simd: S, a: Self::Vector<S>) -> Self::Vector<S>;
     fn conjugate(self) -> Self;
     fn times_part(self, factor: Self::Part) -> Self;
     /// The square root of the real part and its reciprocal, if that part is positive and finite.
@@ -59,7 +61,7 @@ pub trait Vectorized:
 }
 
 macro_rules! vectorized {
-    ($scalar:ty, $part:ty, $vector:ident, $splat:ident, $add:ident, $mul:ident, $mul_add:ident, $conj_mul_add:ident) => {
+    ($scalar:ty, $part:ty, $vector:ident, $splat:ident, $add:ident, $mul:ident, $mul_add:ident, $conj_mul_add:ident $(, $turn:ident)*) => {
         impl Vectorized for $scalar {
             type Part = $part;
             type Vector<S: Simd> = S::$vector;
@@ -85,6 +87,11 @@ macro_rules! vectorized {
                 simd.$conj_mul_add(a, b, c)
             }
             #[inline(always)]
+            fn turned<S: Simd>(_simd: S, a: S::$vector) -> S::$vector {
+                $(let a = _simd.$turn(a);)*
+                a
+            }
+            #[inline(always)]
             fn conjugate(self) -> Self {
                 ComplexFloat::conj(self)
             }
@@ -103,5 +110,27 @@ macro_rules! vectorized {
 
 vectorized!(f32, f32, f32s, splat_f32s, add_f32s, mul_f32s, mul_add_e_f32s, mul_add_e_f32s);
 vectorized!(f64, f64, f64s, splat_f64s, add_f64s, mul_f64s, mul_add_e_f64s, mul_add_e_f64s);
-vectorized!(Complex32, f32, c32s, splat_c32s, add_c32s, mul_e_c32s, mul_add_e_c32s, conj_mul_add_e_c32s);
-vectorized!(Complex64, f64, c64s, splat_c64s, add_c64s, mul_e_c64s, mul_add_e_c64s, conj_mul_add_e_c64s);
+vectorized!(
+    Complex32,
+    f32,
+    c32s,
+    splat_c32s,
+    add_c32s,
+    mul_e_c32s,
+    mul_add_e_c32s,
+    conj_mul_add_e_c32s,
+    conj_c32s,
+    swap_re_im_c32s
+);
+vectorized!(
+    Complex64,
+    f64,
+    c64s,
+    splat_c64s,
+    add_c64s,
+    mul_e_c64s,
+    mul_add_e_c64s,
+    conj_mul_add_e_c64s,
+    conj_c64s,
+    swap_re_im_c64s
+);

@@ -197,8 +197,16 @@ pub fn add_outer<T: Vectorized, S: Simd>(
     column: Column<T, S>,
     weights: &[T; WIDTH],
 ) -> Block<T, S> {
-    for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], column, weights[c]));
-    block
+    if const { T::PARTS == 1 || size_of::<Column<T, S>>() != size_of::<Column<T::Part, S>>() } {
+        for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], column, weights[c]));
+        return block;
+    }
+    // As two real steps, with `x` and with `i·x`, it needs no register more than real data does.
+    let (mut parts, column_parts): (Block<T::Part, S>, _) = (bytemuck::cast(block), bytemuck::cast(column));
+    for_each_column!(c => parts[c] = add_multiple::<T::Part, S>(simd, parts[c], column_parts, weights[c].re()));
+    let turned = bytemuck::cast([T::turned(simd, column[0]), T::turned(simd, column[1])]);
+    for_each_column!(c => parts[c] = add_multiple::<T::Part, S>(simd, parts[c], turned, weights[c].im()));
+    bytemuck::cast(parts)
 }
 
 /// Forward substitution among the columns of the block.

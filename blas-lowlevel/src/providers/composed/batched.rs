@@ -20,8 +20,8 @@ pub fn for_each_item<T: Scalar, B: Backend>(
     body: impl Fn(usize, ViewMut<T, B>, &ExecutionContext<B>) -> Result<()> + Sync,
 ) -> Result<()> {
     let len = piece_len::<B>(batch.count());
-    ctx.for_each((0..).step_by(len).zip(batch.chunks(len)), |(first, piece), ctx| {
-        (first..).zip(piece.items()).try_for_each(|(place, item)| body(place, item, ctx))
+    ctx.for_each(batch.placed_chunks(len), |(places, piece), ctx| {
+        places.zip(piece.items()).try_for_each(|(place, item)| body(place, item, ctx))
     })
 }
 

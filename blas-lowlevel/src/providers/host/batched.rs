@@ -65,14 +65,6 @@ fn solve<T: Scalar>(
     (kernels().solve_batch)((triangles, conj), diag == Diag::Unit, alpha, sides, scratch);
 }
 
-/// The pieces of a batch, each with the places of its items.
-fn pieces<'a, T: Scalar>(
-    batch: BatchMut<'a, T, Cpu>,
-    len: usize,
-) -> impl Iterator<Item = (std::ops::Range<usize>, BatchMut<'a, T, Cpu>)> {
-    (0..).step_by(len).zip(batch.chunks(len)).map(|(first, piece)| (first..first + piece.count(), piece))
-}
-
 // SAFETY: the kernels are given the views and workspace, and have finished with them on return.
 unsafe impl<T: Scalar> Routines<T, Cpu> for HostBatches {
     fn gemm_batched(
@@ -92,7 +84,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostBatches {
         share(
             (m, n.saturating_mul(k.div_ceil(m)), c.count()),
             ctx,
-            |len| pieces(c, len),
+            |len| c.placed_chunks(len),
             |(places, c), _: &mut [T]| {
                 for (place, mut c) in places.zip(c.items()) {
                     if !beta.is_zero() && !beta.is_one() {
@@ -129,7 +121,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostBatches {
         share(
             size,
             ctx,
-            |len| pieces(b, len),
+            |len| b.placed_chunks(len),
             |(places, b), scratch| solve((side, uplo, op, diag), alpha, a.serving(places), b, scratch),
         )
     }
@@ -180,7 +172,7 @@ unsafe impl<T: Scalar> Routines<T, Cpu> for HostBatches {
         share(
             size,
             ctx,
-            |len| pieces(b, len),
+            |len| b.placed_chunks(len),
             |(places, mut b), scratch| {
                 let swap = |b: BatchMut<T, Cpu>| {
                     for (place, b) in places.clone().zip(b.items()) {

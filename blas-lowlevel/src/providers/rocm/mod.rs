@@ -1,5 +1,6 @@
 //! The providers for AMD GPUs. They have no kernels of our own.
 
+mod batched;
 #[cfg(test)]
 mod headers;
 mod norms;
@@ -7,6 +8,7 @@ mod reductions;
 mod rocsolver;
 mod sys;
 
+pub(crate) use batched::{BlasBatches, SolverBatches};
 pub(crate) use norms::Norms;
 pub(crate) use reductions::Reductions;
 pub(crate) use rocsolver::Rocsolver;

@@ -17,8 +17,8 @@ use crate::views;
 /// The first layer of the `rocblas` provider.
 pub(crate) struct Reductions;
 
-/// The most vectors in one batched call: the limit of a launch grid.
-const LARGEST_BATCH: usize = 65535;
+/// The most items in one batched call: the limit of a launch grid.
+pub const LARGEST_BATCH: usize = 65535;
 
 /// A block's values, in a scope of its own, so that the copy does not stop at an earlier deferred failure.
 pub fn peek<E: Element>(block: View<E, Rocm>, ctx: &ExecutionContext<Rocm>) -> Result<Vec<E>> {

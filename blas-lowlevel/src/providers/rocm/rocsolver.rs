@@ -19,7 +19,7 @@ use crate::views;
 pub(crate) struct Rocsolver;
 
 /// Declines before anything is written, for routines that take more than one step.
-fn require_usable<T: Scalar>(operands: &[View<T, Rocm>]) -> Attempt {
+pub fn require_usable<T: Scalar>(operands: &[View<T, Rocm>]) -> Attempt {
     require(ROCBLAS.load().and(ROCSOLVER.load()).is_ok(), "is not installed")?;
     require_32_bits(operands)
 }

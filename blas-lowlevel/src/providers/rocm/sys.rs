@@ -50,6 +50,8 @@ pub mod blas {
             "snrm2_strided_batched", "dnrm2_strided_batched", "scnrm2_strided_batched", "dznrm2_strided_batched",
         ], (n: int, x: *mut T, incx: int, stride: i64,
             count: int, results: *mut T::Real);
+        fn trsms = names!("trsm_strided_batched"), (side: Side, uplo: Uplo, op: Op, diag: Diag, m: int, n: int,
+            alpha: *const T, a: *mut T, lda: int, a_stride: i64, b: *mut T, ldb: int, b_stride: i64, count: int);
         fn dotcs = names!("dot_strided_batched", "dotc_strided_batched"), (n: int, x: *mut T, incx: int,
             x_stride: i64, y: *mut T, incy: int, y_stride: i64, count: int, results: *mut T);
     }
@@ -66,6 +68,12 @@ pub mod solver {
         fn getrf = names!("getrf"), (m: int, n: int, a: *mut T, lda: int, pivots: *mut int, info: *mut int);
         fn getrs = names!("getrs"), (op: Op, n: int, sides: int, a: *mut T, lda: int, pivots: *const int, b: *mut T,
             ldb: int);
+        fn potrfs = names!("potrf_strided_batched"), (uplo: Uplo, n: int, a: *mut T, lda: int, stride: i64,
+            info: *mut int, count: int);
+        fn getrfs = names!("getrf_strided_batched"), (m: int, n: int, a: *mut T, lda: int, stride: i64,
+            pivots: *mut int, pivot_stride: i64, info: *mut int, count: int);
+        fn getrss = names!("getrs_strided_batched"), (op: Op, n: int, sides: int, a: *mut T, lda: int, a_stride: i64,
+            pivots: *const int, pivot_stride: i64, b: *mut T, ldb: int, b_stride: i64, count: int);
         fn laswp = names!("laswp"), (n: int, a: *mut T, lda: int, first: int, last: int, pivots: *const int, inc: int);
         fn geqrf = names!("geqrf"), (m: int, n: int, a: *mut T, lda: int, tau: *mut T);
         fn ungqr = names!("orgqr", "ungqr"), (m: int, n: int, k: int, a: *mut T, lda: int, tau: *mut T);

@@ -61,11 +61,13 @@ impl<T: Vectorized> WithSimd for Lu<'_, '_, '_, T> {
                 }
                 let rows = largest_below::<T, S>(&column[j..n]);
                 let entries = std::cell::Cell::from_mut(bytemuck::cast_slice_mut::<_, T>(&mut factor[..(j + 1) * ld]));
+                let entries = entries.as_slice_of_cells();
                 for lane in 0..height {
                     let row = j + rows[lane] as usize;
-                    let across =
-                        |i: usize| entries.as_slice_of_cells()[i * height + lane..].iter().step_by(ld * height);
-                    across(j).zip(across(row)).for_each(|(x, y)| x.set(y.replace(x.get())));
+                    for column in entries.chunks_exact(ld * height) {
+                        let (own, pivots) = (&column[j * height + lane], &column[row * height + lane]);
+                        own.set(pivots.replace(own.get()));
+                    }
                     (origins[j][lane], origins[row][lane]) = (origins[row][lane], origins[j][lane]);
                     if lane < statuses.len() {
                         pivots[(j, start + lane)] = row as i32 + 1;

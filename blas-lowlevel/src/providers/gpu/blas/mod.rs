@@ -5,6 +5,9 @@ mod sys;
 #[cfg(all(test, feature = "rocm"))]
 pub use sys::signatures;
 
+#[cfg(feature = "rocm")]
+pub use sys::gemms;
+
 use super::Vendor;
 use super::binding::{Aligned, PointerMode, int, raw};
 use crate::prelude::*;

@@ -37,7 +37,6 @@ bind! { BLAS;
 
     fn gemm = names!("gemm"), (op_a: Op, op_b: Op, m: int, n: int, k: int, alpha: *const T, a: *mut T, lda: int,
         b: *mut T, ldb: int, beta: *const T, c: *mut T, ldc: int);
-    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
     fn gemms = names!("gemm_strided_batched"), (op_a: Op, op_b: Op, m: int, n: int, k: int, alpha: *const T, a: *mut T,
         lda: int, a_step: i64, b: *mut T, ldb: int, b_step: i64, beta: *const T, c: *mut T, ldc: int, c_step: i64,
         count: int);
