@@ -197,16 +197,15 @@ pub fn add_outer<T: Vectorized, S: Simd>(
     column: Column<T, S>,
     weights: &[T; WIDTH],
 ) -> Block<T, S> {
-    if const { T::PARTS == 1 || size_of::<Column<T, S>>() != size_of::<Column<T::Part, S>>() } {
+    if !is_by_parts::<T, S>() {
         for_each_column!(c => block[c] = add_multiple::<T, S>(simd, block[c], column, weights[c]));
         return block;
     }
-    // As two real steps, with `x` and with `i·x`, it needs no register more than real data does.
-    let (mut parts, column_parts): (Block<T::Part, S>, _) = (bytemuck::cast(block), bytemuck::cast(column));
-    for_each_column!(c => parts[c] = add_multiple::<T::Part, S>(simd, parts[c], column_parts, weights[c].re()));
-    let turned = bytemuck::cast([T::turned(simd, column[0]), T::turned(simd, column[1])]);
-    for_each_column!(c => parts[c] = add_multiple::<T::Part, S>(simd, parts[c], turned, weights[c].im()));
-    bytemuck::cast(parts)
+    // One step after the other, it needs no register more than real data does.
+    for_each_column!(c => block[c] = add_real_multiple::<T, S>(simd, block[c], column, weights[c].re()));
+    let turned = turned::<T, S>(simd, column);
+    for_each_column!(c => block[c] = add_real_multiple::<T, S>(simd, block[c], turned, weights[c].im()));
+    block
 }
 
 /// Forward substitution among the columns of the block.
@@ -233,14 +232,28 @@ pub fn combine<T: Vectorized, S: Simd>(simd: S, mut block: Block<T, S>, corner: 
     block
 }
 
-#[inline(always)]
-pub fn scaled<T: Vectorized, S: Simd>(simd: S, [upper, lower]: Column<T, S>, factor: T) -> Column<T, S> {
-    let factor = T::splat(simd, factor);
-    [T::times(simd, factor, upper), T::times(simd, factor, lower)]
+/// Whether a product with a weight is taken as two real ones, with `x` and with `i·x`. That saves shuffles.
+const fn is_by_parts<T: Vectorized, S: Simd>() -> bool {
+    T::PARTS > 1 && size_of::<Column<T, S>>() == size_of::<Column<T::Part, S>>()
 }
 
 #[inline(always)]
-pub fn add_multiple<T: Vectorized, S: Simd>(
+fn turned<T: Vectorized, S: Simd>(simd: S, column: Column<T, S>) -> Column<T, S> {
+    [T::turned(simd, column[0]), T::turned(simd, column[1])]
+}
+
+#[inline(always)]
+fn add_real_multiple<T: Vectorized, S: Simd>(
+    simd: S,
+    sum: Column<T, S>,
+    column: Column<T, S>,
+    weight: T::Part,
+) -> Column<T, S> {
+    bytemuck::cast(add_whole_multiple::<T::Part, S>(simd, bytemuck::cast(sum), bytemuck::cast(column), weight))
+}
+
+#[inline(always)]
+fn add_whole_multiple<T: Vectorized, S: Simd>(
     simd: S,
     sum: Column<T, S>,
     column: Column<T, S>,
@@ -248,6 +261,30 @@ pub fn add_multiple<T: Vectorized, S: Simd>(
 ) -> Column<T, S> {
     let weight = T::splat(simd, weight);
     [T::times_plus(simd, weight, column[0], sum[0]), T::times_plus(simd, weight, column[1], sum[1])]
+}
+
+#[inline(always)]
+pub fn scaled<T: Vectorized, S: Simd>(simd: S, column: Column<T, S>, factor: T) -> Column<T, S> {
+    if is_by_parts::<T, S>() {
+        return add_multiple::<T, S>(simd, Zeroable::zeroed(), column, factor);
+    }
+    let factor = T::splat(simd, factor);
+    [T::times(simd, factor, column[0]), T::times(simd, factor, column[1])]
+}
+
+/// `sum + column·weight`
+#[inline(always)]
+pub fn add_multiple<T: Vectorized, S: Simd>(
+    simd: S,
+    sum: Column<T, S>,
+    column: Column<T, S>,
+    weight: T,
+) -> Column<T, S> {
+    if !is_by_parts::<T, S>() {
+        return add_whole_multiple::<T, S>(simd, sum, column, weight);
+    }
+    let sum = add_real_multiple::<T, S>(simd, sum, column, weight.re());
+    add_real_multiple::<T, S>(simd, sum, turned::<T, S>(simd, column), weight.im())
 }
 
 /// `sum + column·conj(weight)`
@@ -258,6 +295,5 @@ pub fn add_conjugate_multiple<T: Vectorized, S: Simd>(
     column: Column<T, S>,
     weight: T,
 ) -> Column<T, S> {
-    let weight = T::splat(simd, weight);
-    [T::conjugate_times_plus(simd, weight, column[0], sum[0]), T::conjugate_times_plus(simd, weight, column[1], sum[1])]
+    add_multiple::<T, S>(simd, sum, column, weight.conjugate())
 }
