@@ -88,15 +88,17 @@ impl Backend for Cpu {
 
     fn tile_size(call: &Call, ctx: &ExecutionContext<Self>) -> usize {
         let n = call.shape.0.min(call.shape.1);
-        match n {
-            _ if ctx.queue().threads() == 1 => n,
-            0..=192 => n,
-            193..=320 if call.routine == Routine::Geqrf && call.shape.0.max(call.shape.1) <= 320 => n,
-            193..=384 => 48,
-            385..=1536 if call.routine == Routine::Geqrf => 72,
-            385..=768 => 96,
-            769..=1536 if call.routine == Routine::Getrf => 96,
-            769..=1536 => 144,
+        if ctx.queue().threads() == 1 {
+            return n;
+        }
+        match (call.routine, n) {
+            (_, 0..=192) => n,
+            (Routine::Geqrf, _) if call.shape.0.max(call.shape.1) <= 320 => n,
+            (Routine::Geqrf, 385..=1536) | (Routine::Getrf, 193..=384) => 72,
+            (_, 193..=384) => 48,
+            (Routine::Getrf, 385..=1536) | (_, 385..=768) => 96,
+            (_, 769..=1536) => 144,
+            (Routine::Potrf, _) => 384,
             _ => 192,
         }
     }

@@ -12,7 +12,7 @@ use crate::prelude::*;
 use crate::providers::require;
 
 /// The most that `V` may take. Each strip reads it twice, from the last-level cache.
-const MOST_BYTES: usize = 4 << 20;
+const MOST_BYTES: usize = 8 << 20;
 
 /// The longest vector: a strip of them stays in the second-level cache.
 const MOST_ROWS: usize = 6144;
