@@ -107,6 +107,8 @@ pub enum Output {
 
 pub struct Case<T: Scalar, B: Backend> {
     pub output: Output,
+    /// That of its matrix, if it was asked for; else 1.
+    pub condition: f64,
     pub operands: Operands<T, B>,
     /// The first values of the matrices that calls overwrite.
     pub originals: Vec<Matrix<T, B>>,

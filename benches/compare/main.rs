@@ -27,6 +27,9 @@ struct Arguments {
     /// The rows of a tall matrix [default: 4n], or the items of a batch [default: 100000, or as many as fit in 400 MB].
     #[arg(long)]
     rows: Option<usize>,
+    /// The condition of the matrix in a mixed-precision solve.
+    #[arg(long, default_value = "1e2")]
+    condition: f64,
     /// Tile sizes to force, one run for each.
     #[arg(long, value_delimiter = ',')]
     tile: Vec<usize>,
@@ -80,12 +83,12 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
                 true => arguments.rows.unwrap_or((400_000_000 / size_of::<T>() / n / n).clamp(1, 100_000)),
                 false => arguments.rows.unwrap_or(4 * n).max(n),
             };
-            let mut case = problem.prepare(m, n, &contexts[0])?;
+            let mut case = problem.prepare(m, n, arguments.condition, &contexts[0])?;
             case.peers.retain(|peer| peer.name.starts_with(&arguments.peer));
             // With no peer to agree with, the result is held to that of one CPU thread.
             let reference = (case.peers.is_empty() && forced.is_empty()).then(|| {
                 let host = ExecutionContext::builder().threads(1).build()?;
-                measure::result_of(&mut on_the_host.prepare(m, n, &host)?, None, &host)
+                measure::result_of(&mut on_the_host.prepare(m, n, arguments.condition, &host)?, None, &host)
             });
             for ctx in &contexts {
                 let least = Duration::from_secs_f64(arguments.seconds);
@@ -95,7 +98,9 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
                 };
                 let outcome = outcome.inspect_err(|_| eprintln!("in {} of order {n}:", problem.name))?;
                 let (routine, work, tile) = (problem.name, problem.work.amount::<T>(m, n), ctx.settings().tile_size);
-                let streaming = is_batch.then(|| cases::batched::streaming_seconds(&case.operands.matrices[0], ctx));
+                let streaming = is_batch.then(|| {
+                    cases::batched::streaming_seconds(&case.operands.matrices[case.operands.matrices.len() - 1], ctx)
+                });
                 let bandwidth_share = streaming.transpose()?.map(|seconds| seconds / outcome.seconds);
                 let label = table::Label { bandwidth_share, routine, backend: B::NAME, dtype: T::DTYPE, n, work, tile };
                 if arguments.json { table::print_json(&label, &outcome) } else { table::print_row(&label, &outcome) }

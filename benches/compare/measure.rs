@@ -91,12 +91,13 @@ fn check<T: Scalar, B: Backend>(
 ) -> Result<f64> {
     let (n, epsilon) = (case.operands.reals.rows(), T::epsilon().to_f64());
     // Two right answers differ by the condition of the problem, which for a random matrix is a few times its order.
+    let apart = 100.0 * ((n + 16) as f64).max(case.condition) * epsilon;
     let (expected, bound) = match (case.output, reference) {
         (Output::Factor(_), _) => {
             (probe::<T, B>(n, ctx)?.to_col_major(ctx)?.into_iter().map(T::to_c64).collect(), (n + 16) as f64 * epsilon)
         }
-        (_, Some(reference)) => (reference, 100.0 * (n + 16) as f64 * epsilon),
-        (_, None) => (result_of(case, Some(0), ctx)?, 100.0 * (n + 16) as f64 * epsilon),
+        (_, Some(reference)) => (reference, apart),
+        (_, None) => (result_of(case, Some(0), ctx)?, apart),
     };
     let peers = case.peers.len();
     let mut error_of = |peer: Option<usize>| {

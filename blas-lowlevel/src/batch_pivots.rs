@@ -18,10 +18,10 @@ impl<B: Backend> BatchPivots<B> {
         let order = i32::try_from(n).map_err(|_| Error::invalid("pivots", "n", "is more than pivots can count"))?;
         let mut indices = Buffer::zeros(n, count, ctx)?;
         if n > 0 && count > 0 {
-            let per_copy = ((1 << 16) / n).clamp(1, count);
-            let unswapped: Vec<_> = (1..=order).cycle().take(n * per_copy).collect();
-            for mut part in indices.view_mut().col_chunks(per_copy) {
-                part.upload(HostRef::col_major(n, part.cols(), &unswapped[..n * part.cols()])?, ctx)?;
+            indices.view_mut().col(0).upload(HostRef::col_major(n, 1, &Vec::from_iter(1..=order))?, ctx)?;
+            for done in std::iter::successors(Some(1), |done| Some(2 * done)).take_while(|&done| done < count) {
+                let ([made, rest], more) = (indices.view_mut().split_cols(done), done.min(count - done));
+                rest.slice(.., ..more).copy_from(made.as_view().slice(.., ..more), ctx)?;
             }
         }
         Ok(Self { indices })

@@ -3,7 +3,7 @@
 use tileblas::solvers::{cholesky, lu, qr};
 
 use crate::prelude::*;
-use crate::routines::{DIAGS, OPS, combinations};
+use crate::routines::{DIAGS, OPS, SIDES, combinations};
 
 pub fn register(suite: &mut Suite) {
     macro_rules! against_the_vendor {
@@ -14,7 +14,7 @@ pub fn register(suite: &mut Suite) {
             suite.add_on::<Cpu>(&test_name!($test, $scalar), $test::<$scalar, Cpu>);
         )+};
     }
-    against_the_vendor!(householder, elimination, inverses, one_side);
+    against_the_vendor!(householder, elimination, definite, inverses, one_side, many_sides);
     on_backend!(suite, Cpu: only_a_fit_panel_goes_through_its_gram_matrix);
 }
 
@@ -130,12 +130,71 @@ fn elimination<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     Ok(())
 }
 
-fn inverses<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+fn definite_matrices<T: Scalar>(n: usize) -> impl Iterator<Item = (String, Dense)> {
+    let eps = T::epsilon().to_f64();
+    let kernels =
+        combinations!([0.3, 0.01], [1.0, eps.powf(0.3), 30.0 * n as f64 * eps]).map(move |(length, jitter)| {
+            (format!("length {length}, jitter {jitter:e}"), gaussian_process((n, n), length, jitter))
+        });
+    Vec::from_iter(kernels).into_iter().chain([("random".to_owned(), Dense::positive_definite::<T>(n, 1))])
+}
+
+fn definite<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     let (n, eps) = (1301, T::epsilon().to_f64());
-    let kernels = combinations!([0.3, 0.01], [1.0, eps.powf(0.3), 30.0 * n as f64 * eps]).map(|(length, jitter)| {
-        (format!("length {length}, jitter {jitter:e}"), gaussian_process((n, n), length, jitter))
-    });
-    for (name, a) in kernels.chain([("random".to_owned(), Dense::positive_definite::<T>(n, 1))]) {
+    let graded = Dense::positive_definite::<T>(n, 1).map(&|i, j, value| value * eps.powf((i + j) as f64 / n as f64));
+    for (name, a) in definite_matrices::<T>(n).chain([("graded".to_owned(), graded)]) {
+        for uplo in UPLOS {
+            let error = |nb: usize, ctx: &ExecutionContext<B>| {
+                let mut stored = a.keep(uplo, UNTOUCHED).upload::<T, _>(ctx)?;
+                let (factor, mut u) =
+                    (cholesky((&mut stored).tiled(nb), uplo, ctx)?.to_triangular(ctx)?, Matrix::zeros(n, n, ctx)?);
+                let op = if uplo == Uplo::Lower { Op::ConjTrans } else { Op::NoTrans };
+                tile::geadd(Part::Full, op, T::one(), &factor, T::zero(), &mut u, ctx)?;
+                Ok(residual(Op::ConjTrans, &u, &u, &a, ctx)? / a.norm())
+            };
+            let vendors = ctx.with_ops("potrf:cusolver,default:openblas", |ctx| error(n, ctx))?;
+            for nb in [n, 512] {
+                assert_as_good::<T>(error(nb, ctx)?, vendors, &format!("{uplo:?}, tiles of {nb}, {name}"));
+            }
+        }
+    }
+    for (place, uplo) in combinations!([0, 63, 64, 700, n - 1], UPLOS) {
+        let mut a = random::positive_definite::<T, B>(n, 1, ctx)?;
+        tile::laset(Part::Full, T::zero(), -T::one(), &mut a.as_tile_mut().slice(place.., place..), ctx)?;
+        assert_eq!(failure_position(cholesky(a, uplo, ctx)), place);
+    }
+    Ok(())
+}
+
+fn many_sides<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let (n, alpha) = (601, T::from_f64(0.5));
+    let a = Dense::random::<T>((n, n), 1).scaled(1.0 / n as f64).with_diagonal(&|value| value + 2.0);
+    for (uplo, diag) in combinations!(UPLOS, DIAGS) {
+        let unit = |value| if diag == Diag::Unit { c64::ONE } else { value };
+        let stored = a.keep(uplo, UNTOUCHED).upload::<T, _>(ctx)?;
+        let meant = a.keep(uplo, c64::ZERO).with_diagonal(&unit).upload::<T, _>(ctx)?;
+        for (side, op, sides) in combinations!(SIDES, OPS, [3, 150]) {
+            let (rows, cols) = if side == Side::Left { (n, sides) } else { (sides, n) };
+            let error = |ctx: &ExecutionContext<B>| {
+                let mut b = random::general::<T, B>(rows, cols, 2, ctx)?;
+                let mut x = Matrix::from_tile(&b, ctx)?;
+                tile::trsm(side, uplo, op, diag, alpha, &stored, &mut x, ctx)?;
+                match side {
+                    Side::Left => tile::gemm(op, Op::NoTrans, T::one(), &meant, &x, -alpha, &mut b, ctx)?,
+                    Side::Right => tile::gemm(Op::NoTrans, op, T::one(), &x, &meant, -alpha, &mut b, ctx)?,
+                }
+                Ok(norm(&b, ctx)? / norm(&x, ctx)?)
+            };
+            let vendors = ctx.with_ops("trsm:cublas,default:openblas", error)?;
+            assert_as_good::<T>(error(ctx)?, vendors, &format!("{side:?} {uplo:?} {op:?} {diag:?} {sides}"));
+        }
+    }
+    Ok(())
+}
+
+fn inverses<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let n = 1301;
+    for (name, a) in definite_matrices::<T>(n) {
         for uplo in UPLOS {
             let (whole, identity) = (a.upload::<T, _>(ctx)?, Dense::identity(n));
             let factor = cholesky(a.upload::<T, _>(ctx)?, uplo, ctx)?.to_triangular(ctx)?;

@@ -46,6 +46,8 @@ mod fast_paths;
 mod files;
 mod join;
 mod matrix;
+#[cfg(feature = "cuda")]
+mod matrix_units;
 mod rocm;
 mod routines;
 mod sharing;
@@ -119,6 +121,8 @@ fn main() {
     files::register(&mut suite);
     join::register(&mut suite);
     matrix::register(&mut suite);
+    #[cfg(feature = "cuda")]
+    matrix_units::register(&mut suite);
     rocm::register(&mut suite);
     routines::register(&mut suite);
     sharing::register(&mut suite);

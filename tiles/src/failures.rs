@@ -15,6 +15,9 @@ impl Failures {
         describe: impl Fn(i32) -> Error,
         ctx: &ExecutionContext<B>,
     ) -> Result<Self> {
+        if B::none_failed(statuses, ctx)? {
+            return Ok(Self::default());
+        }
         // The host's are read in pieces, without allocating. A device's are fetched with one wait.
         let (mut piece, mut whole) = ([0; 4096], vec![0; if B::QUEUED { statuses.rows() } else { 0 }]);
         let (mut failures, found) = (Vec::new(), if whole.is_empty() { &mut piece[..] } else { &mut whole[..] });

@@ -41,6 +41,12 @@ pub fn view<'a, T: Scalar, B: Backend>(storage: &'a mut Matrix<T, B>) -> Result<
     BatchView::new(storage.as_tile_mut(), (n, n), n)
 }
 
+/// Items of one column.
+pub fn sides<'a, T: Scalar, B: Backend>(storage: &'a mut Matrix<T, B>) -> Result<BatchMut<'a, T, B>> {
+    let n = storage.rows();
+    BatchView::new(storage.as_tile_mut(), (n, 1), n)
+}
+
 /// The time that it takes just to read and to write all the items.
 pub fn streaming_seconds<T: Scalar, B: Backend>(storage: &Matrix<T, B>, ctx: &ExecutionContext<B>) -> Result<f64> {
     let mut same_size =

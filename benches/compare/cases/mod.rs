@@ -21,7 +21,8 @@ pub struct Problem<T: Scalar, B: Backend> {
     /// A letter for each matrix: `G`eneral, `H`igh, the `I`dentity, `S` positive definite, its Cholesky factor `L`, the
     /// L`U` factor of a general one, its `Q`R factor followed by `t`au and the block factor `T`, a `v`ector, or a `h`igh one.
     /// Ill-conditioned are the high `P`, with nearly parallel columns, and the Cholesky factor `K` of a smooth kernel.
-    /// A `b`atch has general items, or `d`efinite ones.
+    /// A `b`atch has general items, or `d`efinite ones, or a `r`ight-hand side for each.
+    /// The general `C` and the definite `D` have geometric spectra of a given condition.
     /// Those before a `/`, or else the first, are put back between calls.
     matrices: &'static str,
     /// The peers' routine and its arguments; see [`crate::peers`].
@@ -30,7 +31,7 @@ pub struct Problem<T: Scalar, B: Backend> {
 }
 
 impl<T: Number, B: Peers> Problem<T, B> {
-    pub fn prepare(&self, m: usize, n: usize, ctx: &ExecutionContext<B>) -> Result<Case<T, B>> {
+    pub fn prepare(&self, m: usize, n: usize, condition: f64, ctx: &ExecutionContext<B>) -> Result<Case<T, B>> {
         let (mut matrices, mut pivots, mut tau) =
             (Vec::<Matrix<T, B>>::new(), Pivots::new(n, n, ctx)?, Matrix::zeros(n, 1, ctx)?);
         let (mut lu, mut qr) = (None, None);
@@ -40,6 +41,8 @@ impl<T: Number, B: Peers> Problem<T, B> {
                 'K' => smooth_kernel(n, ctx)?,
                 'P' => nearly_parallel(m, n, ctx)?,
                 'b' | 'd' => batched::items(n, m, kind == 'd', ctx)?,
+                'r' => random::general(n, m, seed, ctx)?,
+                'C' | 'D' => with_condition(n, condition, kind == 'D', ctx)?,
                 'I' => Matrix::identity(n, ctx)?,
                 'v' | 't' => random::general(n, 1, seed, ctx)?,
                 'h' | 'H' => random::general(m, if kind == 'H' { n } else { 1 }, seed, ctx)?,
@@ -66,18 +69,47 @@ impl<T: Number, B: Peers> Problem<T, B> {
         let overwritten = &matrices[..self.matrices.find('/').unwrap_or(1)];
         let originals = overwritten.iter().map(|matrix| Matrix::from_tile(matrix, ctx)).collect::<Result<_>>()?;
         let (reals, rows) = (Matrix::zeros(n, 1, ctx)?, if self.matrices.contains(['H', 'P']) { m } else { n });
-        let batch_pivots = (self.matrices == "b").then(|| BatchPivots::new(n, m, ctx)).transpose()?;
+        let batch_pivots = self.matrices.contains('b').then(|| BatchPivots::new(n, m, ctx)).transpose()?;
         let operands =
             Operands { matrices, batch_pivots, reals, pivots, returned: Rc::default(), result: None, lu, qr, rows };
         ctx.synchronize()?;
         let mut peers = peers::for_signature(self.signature, &operands)?;
-        if !B::QUEUED && matches!(self.work, Work::Batch) {
+        if !B::QUEUED && matches!(self.matrices, "b" | "d") {
             peers.extend(batched::peers(self.matrices == "d", &operands));
         } else if !B::QUEUED {
             peers.extend(faer_peers::for_problem(self.name.trim_end_matches("-ill"), &operands));
         }
-        Ok(Case { output: self.output, operands, originals, ours: self.ours, peers })
+        let condition = if self.matrices.contains(['C', 'D']) { condition } else { 1.0 };
+        Ok(Case { condition, output: self.output, operands, originals, ours: self.ours, peers })
     }
+}
+
+/// `Q·D·Qᴴ` or `Q·D·Q`, for a random unitary `Q` and a `D` that falls from 1 in equal ratios.
+fn with_condition<T: Scalar, B: Backend>(
+    n: usize,
+    condition: f64,
+    is_definite: bool,
+    ctx: &ExecutionContext<B>,
+) -> Result<Matrix<T, B>> {
+    let q = solvers::qr(random::general::<T, B>(n, n, 1, ctx)?, ctx)?.thin_q(ctx)?;
+    let values = Matrix::from_fn(n, 1, |i, _| T::from_f64(condition.powf(-(i as f64) / (n.max(2) - 1) as f64)), ctx)?;
+    let (mut scaled, mut a) = (Matrix::from_tile(&q, ctx)?, Matrix::zeros(n, n, ctx)?);
+    tile::scale_cols(&values, &mut scaled, ctx)?;
+    tile::gemm(
+        Op::NoTrans,
+        if is_definite { Op::ConjTrans } else { Op::NoTrans },
+        T::one(),
+        &scaled,
+        &q,
+        T::zero(),
+        &mut a,
+        ctx,
+    )?;
+    if is_definite {
+        tile::mirror(Symmetry::Hermitian, Uplo::Lower, &mut a, ctx)?;
+    }
+    ctx.release_workspace();
+    Ok(a)
 }
 
 /// A squared-exponential kernel, with a condition of about `1/√ε`.

@@ -65,8 +65,8 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
         "hermitian-product" Cubic(1.0), Overwritten, "GGG" "symm/hemm left lower n n one M1 M2 zero M0" => Hermitian::new(is(a), Lower)?.multiply_into(Left, is(b), c, ctx);
         "solve" Cubic(third), Overwritten, "vG/" "lange '1 n n M1 reals ->real; getrf n n M1 pivots work; gecon '1 n M1 one out work; getrs plain n 1 M1 pivots M0 info" => solvers::solve(is(a), c, ctx).map(give);
         "solve-spd" Cubic(third / 2.0), Overwritten, "vS/" "lansy/lanhe '1 lower n M1 reals ->real; potrf lower n M1 work; pocon lower n M1 one out work; potrs lower n 1 M1 M0 info" => solvers::solve(is(a), c, ctx).map(give);
-        "mixed" Cubic(third), Overwritten, "vG/" "getrf n n M1 pivots work; getrs plain n 1 M1 pivots M0 info" => MixedSystem::new(is(a), Method::Lu, ctx)?.solve(c, ctx).map(|refined| refined.x).map(give);
-        "mixed-spd" Cubic(third / 2.0), Overwritten, "vS/" "potrf lower n M1 work; potrs lower n 1 M1 M0 info" => MixedSystem::new(is(a), Method::Cholesky, ctx)?.solve(c, ctx).map(|refined| refined.x).map(give);
+        "mixed" Cubic(third), Overwritten, "vCv/" "copy n V2 V0; getrf n n M1 pivots work; getrs plain n 1 M1 pivots M0 info | cuda:hgesv n 1 M1 pivots M2 M0" => MixedSystem::new(is(a), Method::Lu, ctx)?.solve(is(b), ctx).map(|refined| refined.x).map(give);
+        "mixed-spd" Cubic(third / 2.0), Overwritten, "vD/" "potrf lower n M1 work; potrs lower n 1 M1 M0 info" => MixedSystem::new(is(a), Method::Cholesky, ctx)?.solve(c, ctx).map(|refined| refined.x).map(give);
         "least-squares" Tall, Leading, "hH/" "gelsy m n 1 M1 M0 zeros tiny out work" => solvers::least_squares(is(a), c, ctx).map(|fit| fit.x).map(give);
         "eig" Cubic(7.0 * third), Reals, "G" "syevd/heevd vectors lower n M0 reals work" => store(Eigenproblem::new(c, Lower).pairs(ctx)?.values, reals, ctx);
         "eig-values" Cubic(2.0 * third), Reals, "G" "syevd/heevd values lower n M0 reals work" => store(Eigenproblem::new(c, Lower).values(ctx)?, reals, ctx);
@@ -74,8 +74,12 @@ pub fn all<T: Scalar, B: Backend>() -> Vec<Problem<T, B>> {
         "eig-generalized" Cubic(3.5), Reals, "GS/" "sygvd/hegvd 1 vectors lower n M0 M1 reals work" => store(Eigenproblem::new(c, Lower).with_b(is(a)).pairs(ctx)?.values, reals, ctx);
         "svd" Cubic(4.0), Reals, "GGG" "gesdd 'S n n M0 reals M1 M2 work | cuda:gesvd 'S 'S n n M0 reals M1 M2 work" => store(solvers::svd(c, ctx)?.values, reals, ctx);
         "svd-values" Cubic(4.0 * third), Reals, "G" "gesvd 'N 'N n n M0 reals M0 M0 work" => store(solvers::singular_values(c, ctx)?, reals, ctx);
-        "batched-cholesky" Work::Batch, LowerItems, "d" "" => tile::potrf_batched(Lower, &mut batched::view(c)?, ctx)?.check();
-        "batched-lu" Work::Batch, Overwritten, "b" "" => tile::getrf_batched(&mut batched::view(c)?, written(batch_pivots), ctx)?.check();
+        "batched-cholesky" Work::Batch, LowerItems, "d" "potrfBatched lower n A0 statuses count" => tile::potrf_batched(Lower, &mut batched::view(c)?, ctx)?.check();
+        "batched-lu" Work::Batch, Overwritten, "b" "getrfBatched n A0 all_pivots statuses count" => tile::getrf_batched(&mut batched::view(c)?, written(batch_pivots), ctx)?.check();
+        "batched-cholesky-solve" Work::Batch, Overwritten, "rd/" "potrfBatched lower n A1 statuses count; potrsBatched lower n 1 A1 A0 out count" => solvers::batched::cholesky(batched::view(written(a))?, Lower, ctx)?.all()?.solve_in_place(&mut batched::sides(c)?, ctx);
+        "batched-lu-solve" Work::Batch, Overwritten, "rb/" "getrfBatched n A1 all_pivots statuses count; getrsBatched plain n 1 A1 all_pivots A0 out count" => { let (mut a, pivots) = (batched::view(written(a))?, written(batch_pivots)); tile::getrf_batched(&mut a, pivots, ctx)?.check()?; tile::getrs_batched(N, &a, pivots, &mut batched::sides(c)?, ctx) };
+        "batched-gemm" Work::Batch, Repeatable, "bb" "gemmStridedBatched plain plain n n n one S1 S1 zero S0 count" => { let a = batched::view(written(a))?; tile::gemm_batched(N, N, one, &a, &a, zero, &mut batched::view(c)?, ctx) };
+        "batched-trsm" Work::Batch, Overwritten, "bd" "trsmBatched left lower plain nonunit n n one A1 A0 count" => tile::trsm_batched(Left, Lower, N, NonUnit, one, &batched::view(written(a))?, &mut batched::view(c)?, ctx);
 
         "axpy" Linear(3.0), Repeatable, "vv" "axpy n minus V1 V0" => tile::axpy(-one, is(a), c, ctx);
         "scal" Linear(2.0), Repeatable, "v" "scal n minus V0" => tile::scal(-one, c, ctx);

@@ -8,6 +8,8 @@
 //! | `one`, `zero`, `minus`, `tiny` | A scalar |
 //! | `plain`, `lower`, `left`, `nonunit`, ... | A flag |
 //! | `M0`, `V0`, `P0` | Matrix 0: with its leading dimension, with an increment, or as a bare pointer |
+//! | `A0`, `S0`, `count` | The items in the columns of matrix 0: as an array of pointers, or strided; their number |
+//! | `statuses`, `all_pivots` | Room for the statuses of a batch, which the peer waits for, and for its pivots |
 //! | `reals`, `pivots` | Those operands |
 //! | `out`, `zeros` | An array on the host that is not looked at, or that is cleared before each call |
 //! | `info`, `work` | The status; the status and whatever workspace the library needs |
@@ -72,6 +74,10 @@ enum Arg<T> {
     Pointer(usize),
     /// Room on the host, which is cleared before each call if this is true.
     Scratch(bool),
+    /// An array of pointers: the first, and the bytes from one to the next.
+    Items(usize, usize),
+    Statuses,
+    AllPivots,
 }
 
 struct Signature<'a, T> {
@@ -107,6 +113,16 @@ impl<'a, T: Scalar> Signature<'a, T> {
                 }
                 b"reals" => args.push(Arg::Pointer(B::address_of(operands.reals.as_tile()))),
                 b"pivots" => args.push(Arg::Pointer(B::address_of(operands.pivots.view().indices()))),
+                b"count" => args.push(Arg::Int(operands.matrices[0].cols())),
+                b"statuses" => args.push(Arg::Statuses),
+                b"all_pivots" => args.push(Arg::AllPivots),
+                [kind @ (b'A' | b'S'), index] => {
+                    let (items, n) = (operands.matrices[usize::from(index - b'0')].as_tile(), operands.reals.rows());
+                    args.extend(match kind {
+                        b'A' => vec![Arg::Items(B::address_of(items), items.ld() * size_of::<T>()), Arg::Int(n)],
+                        _ => vec![Arg::Pointer(B::address_of(items)), Arg::Int(n), Arg::Int(items.ld())],
+                    });
+                }
                 [kind @ (b'M' | b'V' | b'P'), index] => {
                     let matrix = operands.matrices[usize::from(index - b'0')].as_tile();
                     args.push(Arg::Pointer(B::address_of(matrix)));

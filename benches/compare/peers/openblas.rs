@@ -41,6 +41,7 @@ fn bind<T: Scalar>(
             Arg::Scalar(value) => words.reference(value),
             Arg::Pointer(address) => words.value(address),
             Arg::Scratch(_) => words.room(16 * n),
+            Arg::Items(..) | Arg::Statuses | Arg::AllPivots => return None,
         };
         zeros = zeros.or(matches!(arg, Arg::Scratch(true)).then(|| words.last()));
     }

@@ -3,37 +3,58 @@
 use tileblas_handles::Cuda;
 
 use crate::prelude::*;
-use crate::providers::cuda::{self, CudaKernels, Cusolver};
+use crate::providers::cuda::{self, CublasBatches, CudaKernels, Cusolver, CusolverBatches, KernelBatches, MatrixUnits};
+use crate::providers::gpu::batched::BatchedProducts;
 use crate::providers::gpu::blas::Blas;
 use crate::{COMPOSED, ON_THE_HOST, Provider, RoutineSet};
 
-static CUBLAS: Provider<Cuda> = Provider::new("cublas", &[RoutineSet::of(&Blas)], cuda::cublas_version);
+static CUBLAS: Provider<Cuda> = Provider::new(
+    "cublas",
+    &[RoutineSet::of(&Blas), RoutineSet::of(&BatchedProducts), RoutineSet::of(&CublasBatches)],
+    cuda::cublas_version,
+);
 
-static CUSOLVER: Provider<Cuda> =
-    Provider::new("cusolver", &[RoutineSet::of(&Cusolver), RoutineSet::of(&cuda::Spectral)], cuda::cusolver_version);
+static CUSOLVER: Provider<Cuda> = Provider::new(
+    "cusolver",
+    &[RoutineSet::of(&Cusolver), RoutineSet::of(&cuda::Spectral), RoutineSet::of(&CusolverBatches)],
+    cuda::cusolver_version,
+);
 
-static NATIVE: Provider<Cuda> =
-    Provider::new("native", &[RoutineSet::of(&CudaKernels), RoutineSet::of(&COMPOSED)], cuda::native_version);
+static NATIVE: Provider<Cuda> = Provider::new(
+    "native",
+    &[RoutineSet::of(&CudaKernels), RoutineSet::of(&KernelBatches), RoutineSet::of(&COMPOSED)],
+    cuda::native_version,
+);
+
+static TF32: Provider<Cuda> = Provider::new("tf32", &[RoutineSet::of(&MatrixUnits::Tf32)], cuda::cublas_version);
+
+static SPLIT: Provider<Cuda> = Provider::new("split", &[RoutineSet::of(&MatrixUnits::Split)], cuda::native_version);
 
 static HOST: Provider<Cuda> =
     Provider::new("host", &[RoutineSet::of(&ON_THE_HOST)], || Ok("the last resort without kernels".to_owned()));
 
 impl Backend for Cuda {
+    const ROUGH_PRODUCTS: Option<&'static str> = Some("gemm:tf32,syrk:tf32,herk:tf32");
+    const SINGLE_PRODUCTS: &'static str = "gemm:split,syrk:split,herk:split";
+
     #[inline]
     fn providers() -> &'static [&'static Provider<Self>] {
         static ALL: [&Provider<Cuda>; 4] = [&CUBLAS, &CUSOLVER, &NATIVE, &HOST];
         &ALL
     }
 
+    fn providers_on_request() -> &'static [&'static Provider<Self>] {
+        static ALL: [&Provider<Cuda>; 2] = [&TF32, &SPLIT];
+        &ALL
+    }
+
     #[inline]
     fn preferred(call: &Call) -> Option<&'static Provider<Self>> {
         match call.routine {
-            Routine::Potrf if call.uplo == Some(Uplo::Upper) && call.depth > 64 => Some(&NATIVE),
-            // The leaf kernel has a thread for each right-hand side.
-            Routine::Trsm if call.shape.0 * call.shape.1 >= 256 * call.depth => Some(&NATIVE),
-            Routine::Potrf => Some(&CUSOLVER),
-            Routine::Trsm if call.shape.0 * call.shape.1 == call.depth => Some(&NATIVE),
-            Routine::Potrs | Routine::Getrs if call.shape.1 == 1 || call.shape.1 >= 256 => Some(&NATIVE),
+            Routine::Potrf | Routine::Trsm | Routine::Potrs | Routine::Getrs => Some(&NATIVE),
+            Routine::PotrfBatched | Routine::TrsmBatched | Routine::GetrsBatched => Some(&NATIVE),
+            Routine::GetrfBatched if call.shape.0 <= 512 => Some(&NATIVE),
+            Routine::Ungqr if call.shape.1 >= cuda::knob("UQ", 512) => Some(&NATIVE),
             Routine::Potri | Routine::Trtri | Routine::Lauum if call.depth > 256 => Some(&NATIVE),
             Routine::Geqrf if call.shape.0 >= 768 && call.shape.1 > 16 => Some(&NATIVE),
             Routine::Trsv | Routine::Getrf | Routine::Laswp => Some(&NATIVE),
@@ -46,7 +67,8 @@ impl Backend for Cuda {
         match routine {
             Routine::Geqrf => 64,
             Routine::Trsm | Routine::Larfb => 256,
-            Routine::Potrf | Routine::Mirror => 2048,
+            Routine::Potrf => cuda::knob("PL", 8192),
+            Routine::Mirror => 2048,
             _ => 512,
         }
     }
@@ -60,10 +82,12 @@ impl Backend for Cuda {
                 513..=10000 => 256,
                 _ => 512,
             },
-            // cuSOLVER's lower factorization wins up to here, and is the faster way to an upper one for less long.
-            Some(Uplo::Lower) if n <= 18000 => n,
-            _ if n.saturating_mul(n) <= cuda::LARGEST_COPY / call.dtype.size() => n,
-            _ => 1024,
+            Some(_) if n <= cuda::knob("P1", 6144) => n,
+            Some(_) => cuda::knob("PT", 1024),
         }
+    }
+
+    fn none_failed(statuses: View<i32, Self>, ctx: &ExecutionContext<Self>) -> Result<bool> {
+        cuda::none_failed(statuses, ctx)
     }
 }

@@ -19,8 +19,20 @@ pub trait Backend: Device {
     /// What users should know before they rely on it.
     const CAVEAT: Option<&'static str> = None;
 
+    /// Rules under which single-precision products are several times faster and keep about 11 bits, if there are such.
+    /// The mixed-precision solvers use them.
+    const ROUGH_PRODUCTS: Option<&'static str> = None;
+
+    /// Rules under which they are fastest with all their digits.
+    const SINGLE_PRODUCTS: &'static str = "";
+
     /// The providers, in the order in which they are tried.
     fn providers() -> &'static [&'static Provider<Self>];
+
+    /// Providers that change the rounding of a routine. Only a rule chooses them: no fallback, and no tuning.
+    fn providers_on_request() -> &'static [&'static Provider<Self>] {
+        &[]
+    }
 
     /// The provider to try ahead of that order.
     fn preferred(_call: &Call) -> Option<&'static Provider<Self>> {
@@ -36,6 +48,11 @@ pub trait Backend: Device {
     /// The tile size for a solver that does the job of `call`.
     fn tile_size(_call: &Call, _ctx: &ExecutionContext<Self>) -> usize {
         256
+    }
+
+    /// Whether a column of a batch's statuses has only zeros, if that is quicker to tell than to fetch them; else false.
+    fn none_failed(_statuses: View<i32, Self>, _ctx: &ExecutionContext<Self>) -> Result<bool> {
+        Ok(false)
     }
 }
 

@@ -4,13 +4,19 @@ use tileblas_handles::Rocm;
 use tileblas_handles::rocm::{rocblas_version, rocsolver_version};
 
 use crate::prelude::*;
+use crate::providers::gpu::batched::BatchedProducts;
 use crate::providers::gpu::blas::Blas;
 use crate::providers::rocm::{BlasBatches, Norms, Reductions, Rocsolver, SolverBatches};
 use crate::{COMPOSED, ON_THE_HOST, Provider, RoutineSet};
 
 static ROCBLAS: Provider<Rocm> = Provider::new(
     "rocblas",
-    &[RoutineSet::of(&Reductions), RoutineSet::of(&Blas), RoutineSet::of(&BlasBatches)],
+    &[
+        RoutineSet::of(&Reductions),
+        RoutineSet::of(&Blas),
+        RoutineSet::of(&BatchedProducts),
+        RoutineSet::of(&BlasBatches),
+    ],
     rocblas_version,
 );
 

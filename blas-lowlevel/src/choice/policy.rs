@@ -10,7 +10,8 @@ use crate::prelude::*;
 use crate::{Provider, Tuning, TuningFile};
 
 /// The providers of all of the library's backends, so that one set of rules can serve several.
-const PROVIDER_NAMES: [&str; 8] = ["faer", "openblas", "cublas", "cusolver", "rocblas", "rocsolver", "native", "host"];
+const PROVIDER_NAMES: [&str; 10] =
+    ["faer", "openblas", "cublas", "cusolver", "rocblas", "rocsolver", "native", "host", "tf32", "split"];
 
 #[derive(Clone, Copy)]
 struct Rule<B: Backend> {
@@ -79,7 +80,12 @@ impl<B: Backend> Policy<B> {
             let names = Routine::ALL.iter().map(|routine| routine.name());
             return Err(unknown("routine", routine, names.chain(["default"]).collect()));
         }
-        let available = || self.rules.iter().map(|rule| rule.provider).chain(B::providers().iter().copied());
+        let available = || {
+            self.rules
+                .iter()
+                .map(|rule| rule.provider)
+                .chain(B::providers().iter().chain(B::providers_on_request()).copied())
+        };
         if let Some(provider) = available().find(|known| provider.eq_ignore_ascii_case(known.name)) {
             return Ok(Some(Rule { routine: known, provider }));
         }

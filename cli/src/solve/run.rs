@@ -60,7 +60,11 @@ pub fn solve<T: Scalar, B: Backend>(
     if precision == Precision::Mixed {
         let (mut system, seconds) = timed(ctx, || MixedSystem::new(&a, method, ctx))?;
         let (refined, solve_seconds) = timed(ctx, || system.solve(&b, ctx))?;
-        let findings = vec![("path", refined.path.to_string().into()), ("steps", refined.steps.into())];
+        let findings = vec![
+            ("path", refined.path.to_string().into()),
+            ("steps", refined.steps.into()),
+            ("rough", refined.is_rough.into()),
+        ];
         return solution(refined.method, seconds, (refined.x, solve_seconds), findings);
     }
     let (system, seconds) = timed(ctx, || System::new(&a, method, ctx))?;

@@ -57,20 +57,35 @@ pub struct Refined<T: Scalar, B: Backend> {
     pub path: Path,
     /// The solves with the single-precision factor, those that came to nothing included.
     pub steps: usize,
+    /// Whether the factor that gave it was updated with rough products, which on an NVIDIA GPU are TF32.
+    pub is_rough: bool,
 }
 
 /// A [`System`] whose factor is in single precision for as long as that is enough. It borrows the matrix.
 ///
 /// Solutions are refined until their backward error is at the level of rounding. If the factorization breaks down, or
-/// refinement would take too long, a [`System`] takes over for good; so it refuses what that refuses. For a
+/// refinement would take too long, a more precise factor takes over for good. A large matrix starts with the backend's
+/// [rough products](Backend::ROUGH_PRODUCTS), and the last resort is a [`System`]; so it refuses what that refuses. For a
 /// single-precision scalar, and for [`Method::Qr`], it is a [`System`] from the start.
 pub struct MixedSystem<'a, T: Scalar, B: Backend> {
-    make_full: MakeFull<'a, T, B>,
+    a: TileRef<'a, T, B>,
+    tile_size: Option<usize>,
+    method: Method,
+    is_definite: bool,
+    /// The precision of the next factor that is made.
+    next: Precision,
     factor: Option<Factor<'a, T, B>>,
-    order: usize,
 }
 
-type MakeFull<'a, T, B> = Box<dyn Fn(&ExecutionContext<B>) -> Result<System<'a, T, B>> + Send + Sync + 'a>;
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Precision {
+    Rough,
+    Single,
+    Full,
+}
+
+/// Under this order, the steps that rough products add cost more than they save.
+const LEAST_ROUGH_ORDER: usize = 4096;
 
 #[allow(clippy::large_enum_variant, reason = "there is one for a whole matrix")]
 enum Factor<'a, T: Scalar, B: Backend> {
@@ -81,39 +96,62 @@ enum Factor<'a, T: Scalar, B: Backend> {
 impl<'a, T: Scalar, B: Backend> MixedSystem<'a, T, B> {
     /// Factors a rounded copy of `a`, and checks that it is far from singular. It waits several times.
     pub fn new(a: &'a impl AsTile<T, B>, method: Method, ctx: &ExecutionContext<B>) -> Result<Self> {
-        let (whole, tile_size) = (a.as_tile(), a.forced_tile_size());
-        check_square(whole)?;
-        let make_full: MakeFull<T, B> = Box::new(move |ctx| System::of_tile(whole, tile_size, method, ctx));
-        let mut single = None;
-        if T::DTYPE != <T::Single as Scalar>::DTYPE && method != Method::Qr && !whole.is_empty() {
-            let is_definite = method == Method::Cholesky || (method == Method::Auto && is_hermitian(whole, ctx)?);
-            single = unless_numerical(ctx.deferred(|ctx| SingleFactor::new(whole, tile_size, is_definite, ctx)))?;
+        let (a, tile_size) = (a.as_tile(), a.forced_tile_size());
+        check_square(a)?;
+        let next = if T::DTYPE == <T::Single as Scalar>::DTYPE || method == Method::Qr || a.is_empty() {
+            Precision::Full
+        } else if B::ROUGH_PRODUCTS.is_some() && a.rows() >= LEAST_ROUGH_ORDER {
+            Precision::Rough
+        } else {
+            Precision::Single
+        };
+        let is_definite =
+            method == Method::Cholesky || (method == Method::Auto && next != Precision::Full && is_hermitian(a, ctx)?);
+        let mut system = Self { a, tile_size, method, is_definite, next, factor: None };
+        system.factor(ctx)?;
+        Ok(system)
+    }
+
+    /// The factor that there is, or else the first of the more precise ones that can be made.
+    fn factor(&mut self, ctx: &ExecutionContext<B>) -> Result<&Factor<'a, T, B>> {
+        let Self { a, tile_size, method, is_definite, .. } = *self;
+        while self.factor.is_none() && self.next != Precision::Full {
+            let is_rough = self.next == Precision::Rough;
+            let made = ctx.deferred(|ctx| SingleFactor::new(a, tile_size, is_definite, is_rough, ctx));
+            // Rough products have half the digits of single precision, which would get about twice as far.
+            let broke_early =
+                matches!(made, Err(Error::NotPositiveDefinite { position, .. }) if position < a.rows() / 2);
+            self.factor = unless_numerical(made)?.map(Factor::Single);
+            self.next = if is_rough && !broke_early { Precision::Single } else { Precision::Full };
         }
-        let factor = single.map_or_else(|| make_full(ctx).map(Factor::Full), |single| Ok(Factor::Single(single)))?;
-        Ok(Self { make_full, factor: Some(factor), order: whole.rows() })
+        let factor =
+            self.factor.take().map_or_else(|| System::of_tile(a, tile_size, method, ctx).map(Factor::Full), Ok)?;
+        Ok(self.factor.insert(factor))
     }
 
     /// `A⁻¹·B`. It waits at each step, and may have to factor `A` again.
     pub fn solve(&mut self, b: &impl AsTile<T, B>, ctx: &ExecutionContext<B>) -> Result<Refined<T, B>> {
-        check_rows("solve", b.as_tile(), self.order)?;
+        check_rows("solve", b.as_tile(), self.a.rows())?;
         // Bad input is no reason to give the factor up.
         decide("solve", ctx, |ctx| tile::check_finite(Part::Full, b, ctx))?;
         let mut steps = 0;
-        if let Some(Factor::Single(single)) = &self.factor {
-            let outcome = unless_numerical(ctx.deferred(|ctx| single.solve(b.as_tile(), &mut steps, ctx)))?;
+        loop {
+            let single = match self.factor(ctx)? {
+                Factor::Single(single) => single,
+                Factor::Full(system) => {
+                    let (x, method) = (system.solve(b, ctx)?, system.method());
+                    return Ok(Refined { x, method, path: Path::FullPrecision, steps, is_rough: false });
+                }
+            };
+            let mut own_steps = 0;
+            let outcome = unless_numerical(ctx.deferred(|ctx| single.solve(b.as_tile(), &mut own_steps, ctx)))?;
+            steps += own_steps;
             if let Some(Outcome { x, path }) = outcome {
-                return Ok(Refined { x, method: single.method(), path, steps });
+                return Ok(Refined { x, method: single.method(), path, steps, is_rough: single.is_rough });
             }
             // Its memory is needed.
             self.factor = None;
         }
-        let system = match self.factor.take() {
-            Some(Factor::Full(system)) => system,
-            _ => (self.make_full)(ctx)?,
-        };
-        let (x, method) = (system.solve(b, ctx), system.method());
-        self.factor = Some(Factor::Full(system));
-        Ok(Refined { x: x?, method, path: Path::FullPrecision, steps })
     }
 }
 
@@ -125,6 +163,6 @@ fn unless_numerical<R>(attempt: Result<Option<R>>) -> Result<Option<R>> {
 impl<T: Scalar, B: Backend> fmt::Debug for MixedSystem<'_, T, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_single = matches!(self.factor, Some(Factor::Single(_)));
-        f.debug_struct("MixedSystem").field("order", &self.order).field("is_single", &is_single).finish()
+        f.debug_struct("MixedSystem").field("order", &self.a.rows()).field("is_single", &is_single).finish()
     }
 }

@@ -5,6 +5,7 @@ use crate::prelude::*;
 use crate::scaling::{self, Scaling};
 use crate::system::tiled_like;
 use crate::{Cholesky, Lu, Method, cholesky, condition, lu};
+use tileblas_lowlevel::ContextExt;
 
 /// A matrix whose norm is within this factor of 1 is rounded as it is.
 const MODERATE: f64 = 1e9;
@@ -18,6 +19,7 @@ pub struct SingleFactor<'a, T: Scalar, B: Backend> {
     /// The ∞-norm of what is solved with.
     pub norm: f64,
     factor: Factor<T::Single, B>,
+    pub is_rough: bool,
 }
 
 #[allow(clippy::large_enum_variant, reason = "there is one for a whole matrix")]
@@ -32,6 +34,7 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         a: TileRef<'a, T, B>,
         tile_size: Option<usize>,
         is_definite: bool,
+        is_rough: bool,
         ctx: &ExecutionContext<B>,
     ) -> Result<Option<Self>> {
         let (n, part) = (a.rows(), if is_definite { Part::Lower } else { Part::Full });
@@ -63,16 +66,19 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         }
         let mut rounded = Matrix::<T::Single, B>::zeros(n, n, ctx)?;
         tile::convert(part, &scaled.as_ref().map_or(a, |(copy, _)| copy.as_tile()), &mut rounded, ctx)?;
-        let factor = if is_definite {
-            ctx.deferred(|ctx| {
-                cholesky(tiled_like(tile_size, Routine::Potrf, &mut rounded, ctx), Uplo::Lower, ctx).map(drop)
-            })?;
-            Factor::Cholesky(Cholesky::from_parts(rounded, Uplo::Lower)?)
-        } else {
-            let (_, pivots) = lu(tiled_like(tile_size, Routine::Getrf, &mut rounded, ctx), ctx)?.into_parts();
-            Factor::Lu(Lu::from_parts(rounded, pivots, ctx)?)
-        };
-        let single = Self { a, scaled, norm, factor };
+        let rules = B::ROUGH_PRODUCTS.filter(|_| is_rough).unwrap_or(B::SINGLE_PRODUCTS);
+        let factor = ctx.with_ops(rules, |ctx| {
+            if is_definite {
+                ctx.deferred(|ctx| {
+                    cholesky(tiled_like(tile_size, Routine::Potrf, &mut rounded, ctx), Uplo::Lower, ctx).map(drop)
+                })?;
+                Cholesky::from_parts(rounded, Uplo::Lower).map(Factor::Cholesky)
+            } else {
+                let (_, pivots) = lu(tiled_like(tile_size, Routine::Getrf, &mut rounded, ctx), ctx)?.into_parts();
+                Lu::from_parts(rounded, pivots, ctx).map(Factor::Lu)
+            }
+        })?;
+        let single = Self { a, scaled, norm, factor, is_rough };
         Ok(single.is_clearly_regular(ctx)?.then_some(single))
     }
 
@@ -88,7 +94,13 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         tile::scal(T::from_f64(largest(&probe)?.recip()), &mut probe, ctx)?;
         let mut x = Matrix::from_tile(&probe, ctx)?;
         self.precondition(Op::NoTrans, &mut x.as_tile_mut(), ctx)?;
-        if condition(&x)? * f64::from(f32::EPSILON) < 0.1 {
+        if !self.is_rough && condition(&x)? * f64::from(f32::EPSILON) < 0.1 {
+            return Ok(true);
+        }
+        // What lies outside the range, which is by now most of the probe, would stay in its residual.
+        let mut residual = Matrix::from_tile(&probe, ctx)?;
+        self.multiply(-T::one(), x.as_tile(), T::one(), &mut residual.as_tile_mut(), ctx)?;
+        if largest(&residual)? < 0.05 && condition(&x)? * f64::EPSILON < 1e-3 {
             return Ok(true);
         }
         match refine(self, probe.as_tile(), &mut 0, ctx)? {

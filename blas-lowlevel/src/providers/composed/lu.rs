@@ -24,3 +24,21 @@ pub fn factor_lu_in_halves<T: Scalar, B: Backend>(
     views::getrf_unchecked(a22, second.reborrow(), ctx)?;
     swap(second.as_view(), top + k, l21, ctx)
 }
+
+/// The steps of `getrs`, on one matrix or on a batch.
+pub fn solve_by_lu<X>(
+    op: Op,
+    mut b: X,
+    swap: impl Fn(Direction, &mut X) -> Result<()>,
+    solve: impl Fn(Uplo, Diag, &mut X) -> Result<()>,
+) -> Result<()> {
+    if op == Op::NoTrans {
+        swap(Direction::Forward, &mut b)?;
+        solve(Uplo::Lower, Diag::Unit, &mut b)?;
+        solve(Uplo::Upper, Diag::NonUnit, &mut b)
+    } else {
+        solve(Uplo::Upper, Diag::NonUnit, &mut b)?;
+        solve(Uplo::Lower, Diag::Unit, &mut b)?;
+        swap(Direction::Backward, &mut b)
+    }
+}

@@ -15,7 +15,7 @@ pub(crate) use cholesky::{factor_in_halves, on_lower_copy};
 pub(crate) use householder::block_from_dots;
 #[cfg(feature = "cuda")]
 pub(crate) use householder::{factor_qr_in_halves, with_reflectors_then_block};
-pub(crate) use lu::{Swap, factor_lu_in_halves};
+pub(crate) use lu::{Swap, factor_lu_in_halves, solve_by_lu};
 pub(crate) use range::normalize;
 #[cfg(any(feature = "cuda", feature = "rocm"))]
 pub(crate) use range::{guard_reflectors, scale_back};

@@ -222,19 +222,13 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for Composed {
         op: Op,
         a: View<T, B>,
         pivots: PivotsRef<B>,
-        mut b: ViewMut<T, B>,
+        b: ViewMut<T, B>,
         ctx: &ExecutionContext<B>,
     ) -> Attempt {
-        let solve = |uplo, diag, b: ViewMut<T, B>| views::trsm(Side::Left, uplo, op, diag, T::one(), a, b, ctx);
-        if op == Op::NoTrans {
-            views::laswp(Direction::Forward, pivots, b.reborrow(), ctx)?;
-            solve(Uplo::Lower, Diag::Unit, b.reborrow())?;
-            Ok(solve(Uplo::Upper, Diag::NonUnit, b)?)
-        } else {
-            solve(Uplo::Upper, Diag::NonUnit, b.reborrow())?;
-            solve(Uplo::Lower, Diag::Unit, b.reborrow())?;
-            Ok(views::laswp(Direction::Backward, pivots, b, ctx)?)
-        }
+        let swap = |direction, b: &mut ViewMut<T, B>| views::laswp(direction, pivots, b.reborrow(), ctx);
+        let solve =
+            |uplo, diag, b: &mut ViewMut<T, B>| views::trsm(Side::Left, uplo, op, diag, T::one(), a, b.reborrow(), ctx);
+        Ok(super::solve_by_lu(op, b, swap, solve)?)
     }
 
     fn geqrf(&self, a: ViewMut<T, B>, tau: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {

@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use smallvec::SmallVec;
 use tileblas_handles::cuda::cudarc::driver::sys::{self, CUfunction_attribute as Attribute};
 use tileblas_handles::cuda::{Gpu, NVRTC, VendorStatus};
-use tileblas_handles::{Cuda, DType};
+use tileblas_handles::{Cuda, DType, Element};
 
 use super::compile::cached_binary;
 use crate::prelude::*;
@@ -138,6 +138,16 @@ impl ClusterAttribute {
             numAttrs: 1,
         }
     }
+}
+
+/// Sets each byte of a column.
+pub fn fill_bytes<E: Element>(byte: u8, column: &mut ViewMut<E, Cuda>, ctx: &ExecutionContext<Cuda>) -> Result<()> {
+    assert_eq!(column.cols(), 1);
+    // SAFETY: these are the column's bytes, and any are a valid element.
+    unsafe {
+        sys::cuMemsetD8Async(column.as_ptr().address(), byte, column.rows() * size_of::<E>(), ctx.queue().stream()?)
+    }
+    .check("cuMemsetD8Async")
 }
 
 fn pointers_to(arguments: &[&dyn Argument]) -> SmallVec<[*mut c_void; 16]> {

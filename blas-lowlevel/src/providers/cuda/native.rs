@@ -7,12 +7,13 @@ use tileblas_handles::cuda::cudarc::driver::sys::cuMemsetD8Async;
 use tileblas_handles::{Cuda, StatusReader};
 
 use super::compile::nvrtc_version;
+use super::operand::Operand;
 use super::reductions::{self, Fold};
-use super::{inverse, kernels, lu, qr, triangular};
+use super::{inverse, kernels, lu, qr, sweep, triangular};
 use crate::operands::with_any_view;
 use crate::prelude::*;
-use crate::providers::composed::on_lower_copy;
 use crate::providers::gpu::binding::{int, raw};
+use crate::providers::gpu::outcomes::factor_cholesky;
 use crate::providers::require;
 use crate::views;
 
@@ -25,9 +26,6 @@ pub(crate) fn version() -> Result<String> {
         Err(why) => format!("{own}, without kernels ({why})"),
     })
 }
-
-/// The largest triangle that is factored through a transposed copy, in bytes of workspace.
-pub const LARGEST_COPY: usize = 768 << 20;
 
 /// The threads of the element-wise kernels, and their grid for a matrix: a block to each square of 32.
 const SQUARE_THREADS: [u32; 2] = [32, 8];
@@ -93,7 +91,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         x: ViewMut<T, Cuda>,
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
-        triangular::solve_vector(Side::Left, uplo, op, diag, a, x, ctx)
+        triangular::solve_vector(uplo, op, diag, a, x, ctx)
     }
 
     fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
@@ -127,15 +125,12 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         qr::factor_panel(a, t, ctx)
     }
 
-    /// cuSOLVER factors a lower triangle two to three times as fast as an upper one.
+    /// One launch. The shared recursion cuts a larger matrix down.
     fn potrf(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
-        require(uplo == Uplo::Upper && a.rows() * a.cols() <= LARGEST_COPY / size_of::<T>(), "has no kernel for this")?;
-        kernels::ADD.load::<T>(ctx)?;
-        let factor = |ctx: &_| on_lower_copy(uplo, a, ctx, |copy| views::potrf(Uplo::Lower, copy, ctx));
-        match ctx.as_one_routine(factor) {
-            Err(Error::OutOfMemory { .. }) => Err(Refusal::Declined("has no room for a transposed copy")),
-            result => Ok(result?),
-        }
+        require(a.rows() <= Cuda::leaf_order(Routine::Potrf), "has a kernel only for a tile")?;
+        kernels::FACTOR_SQUARES.load::<T>(ctx)?;
+        // SAFETY: the operand is the view, and `info` has room for one status.
+        factor_cholesky(&a, true, ctx, |info| unsafe { sweep::factor(uplo, Operand::of(&a), (a.rows(), 1), info, ctx) })
     }
 
     fn lacpy(&self, part: Part, a: View<T, Cuda>, b: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {

@@ -19,7 +19,7 @@ impl Vendor for Cuda {
             _ if name.ends_with("_strided_batched") => {
                 prefixed("cublas", &name.replace("_strided_batched", "StridedBatched"))
             }
-            _ if name.ends_with("geam") || name.ends_with("dgmm") => prefixed("cublas", name),
+            _ if ["geam", "dgmm", "Batched", "Ex"].iter().any(|end| name.ends_with(end)) => prefixed("cublas", name),
             _ => prefixed("cublas", name) + "_v2",
         },
         handle: |ctx| Ok(ctx.queue().cublas()?.cast()),
@@ -32,6 +32,11 @@ impl Vendor for Cuda {
         check: |status, call| failure(CUSOLVER_STATUSES, status, call),
     };
     const FLAGS: Flags = Flags { op: [0, 1, 2], uplo: [0, 1], side: [0, 1], diag: [0, 1], pointer_mode: [0, 1] };
+}
+
+/// The `cudaDataType` of `T`.
+pub fn data_type<T: Scalar>() -> c_int {
+    [0, 1, 4, 5][T::DTYPE as usize]
 }
 
 fn prefixed(prefix: &str, name: &str) -> String {

@@ -1,5 +1,6 @@
 //! What the providers for NVIDIA and AMD share. The two BLAS libraries differ only in symbols and flag values.
 
+pub mod batched;
 pub mod binding;
 pub mod blas;
 pub mod outcomes;

@@ -4,9 +4,10 @@
 
 use tileblas_handles::Rocm;
 
-use super::reductions::{largest, peek, unscaled_column_norms};
+use super::reductions::{largest, unscaled_column_norms};
 use crate::prelude::*;
 use crate::providers::composed::{explicit, power_near, with_constant};
+use crate::providers::gpu::batched::peek;
 use crate::views;
 
 /// The first layer of the `native` provider.

@@ -5,25 +5,18 @@
 
 use std::ffi::c_int;
 
-use tileblas_handles::{Element, Rocm};
+use tileblas_handles::Rocm;
 
 use super::sys::blas as sys;
 use crate::prelude::*;
 use crate::providers::composed::{is_moderate, power_near};
+use crate::providers::gpu::batched::{LARGEST_BATCH, peek};
 use crate::providers::gpu::binding::{int, raw};
 use crate::providers::gpu::blas::{Blas, with_device_scalars};
 use crate::views;
 
 /// The first layer of the `rocblas` provider.
 pub(crate) struct Reductions;
-
-/// The most items in one batched call: the limit of a launch grid.
-pub const LARGEST_BATCH: usize = 65535;
-
-/// A block's values, in a scope of its own, so that the copy does not stop at an earlier deferred failure.
-pub fn peek<E: Element>(block: View<E, Rocm>, ctx: &ExecutionContext<Rocm>) -> Result<Vec<E>> {
-    ctx.deferred(|ctx| block.to_col_major(ctx))
-}
 
 /// The largest `|re| + |im|` of a row, or any of them if it holds NaN.
 pub fn largest<T: Scalar>(x: View<T, Rocm>, ctx: &ExecutionContext<Rocm>) -> Result<f64> {

@@ -7,10 +7,10 @@ use std::ffi::c_int;
 use tileblas_handles::Rocm;
 use tileblas_handles::rocm::{ROCBLAS, ROCSOLVER};
 
-use super::reductions::peek;
 use super::sys::{self, solver};
 use crate::prelude::*;
 use crate::providers::composed::{guard_reflectors, is_moderate, normalize, power_near, scale_back, with_copy};
+use crate::providers::gpu::batched::peek;
 use crate::providers::gpu::binding::{TOO_LARGE, int, raw, require_32_bits, with_array};
 use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky, iterate};
 use crate::providers::require;

@@ -4,8 +4,6 @@ mod spectral;
 mod sys;
 mod workspace;
 
-use std::ffi::c_int;
-
 pub(crate) use spectral::Spectral;
 use tileblas_handles::cuda::CUSOLVER;
 use tileblas_handles::cuda::cudarc::cusolver::sys::cusolverDnParams_t;
@@ -13,6 +11,7 @@ use tileblas_handles::{Access, Cuda, Element, Strided};
 use workspace::{Sizes, with_classic};
 
 use super::kernels;
+use super::vendor::data_type;
 use crate::prelude::*;
 use crate::providers::gpu::binding::{int, raw, require_32_bits, with_array};
 use crate::providers::gpu::outcomes::{adopt_pivots, factor_cholesky};
@@ -29,11 +28,6 @@ fn params(ctx: &ExecutionContext<Cuda>) -> Attempt<cusolverDnParams_t> {
 /// The rows, the columns, the pointer and the leading dimension of a view, for the 64-bit interface.
 fn wide<E: Element, A: Access>(view: &Strided<E, Cuda, A>) -> (i64, i64, *mut E, i64) {
     (view.rows() as i64, view.cols() as i64, raw(view).0, view.ld() as i64)
-}
-
-/// The `cudaDataType` of `T`.
-fn data_type<T: Scalar>() -> c_int {
-    [0, 1, 4, 5][T::DTYPE as usize]
 }
 
 /// Turns cuSOLVER's 64-bit pivots into ours, in range whatever the matrix held.

@@ -105,3 +105,12 @@ extern "C" __global__ void narrow_pivots(int steps, int first, int rows, const I
     const Index step = (Index)blockIdx.x * blockDim.x + threadIdx.x;
     if (step < steps) pivots[step] = first + min(max(wide[step], (Index)1), (Index)rows - first);
 }
+
+// Each block leaves a zero in `summary` if its share of the statuses has only zeros.
+extern "C" __global__ void summarize_statuses(Index count, const int* statuses, int* summary) {
+    int bits = 0;
+#pragma unroll 4
+    for (Index i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) bits |= statuses[i];
+    bits = __syncthreads_or(bits);
+    if (threadIdx.x == 0) summary[blockIdx.x] = bits;
+}

@@ -1,43 +1,11 @@
 // LU with partial pivoting of a narrow panel, held in the registers of one cluster of blocks.
 //
 // Rows never move: each keeps count of its place, and is written there at the end. In each step the blocks send their
-// best row to each other, which is the only exchange. Before compute capability 9 a cluster is a single block.
+// best row to each other, which is the only exchange. An offer's first entry is the reciprocal of the pivot, if that
+// is a normal number. Before compute capability 9 a cluster is a single block.
 
 constexpr int MOST_THREADS = 512;
 constexpr int MOST_BLOCKS = 16;
-constexpr int NOWHERE = 0x7fffffff;
-typedef unsigned long long Word;
-
-// A row that offers itself as the pivot's. Its first entry is the reciprocal of the pivot, if that is a normal number.
-template <int WIDTH> struct __align__(16) Offer {
-    T row[WIDTH];
-    Word size, place;
-};
-
-// The bits of a size are in the order of sizes.
-__device__ inline Word size_of(T a) { return __double_as_longlong(fabs((double)re(a)) + fabs((double)im(a))); }
-__device__ inline bool is_normal(Word size) { return size >= size_of(make(sizeof(Real) == 4 ? 1.1754944e-38 : 2.3e-308)); }
-
-__device__ inline unsigned largest_in_warp(unsigned value) {
-#if __CUDA_ARCH__ >= 800
-    return __reduce_max_sync(ALL_LANES, value);
-#else
-    for (int away = 16; away > 0; away /= 2) value = max(value, __shfl_xor_sync(ALL_LANES, value, away));
-    return value;
-#endif
-}
-
-// The lane with the largest size, and among equals with the first place.
-__device__ inline int best_lane(Word size, int place) {
-    bool is_in = (unsigned)(size >> 32) == largest_in_warp(size >> 32);
-    unsigned lanes = __ballot_sync(ALL_LANES, is_in);
-    if (lanes & (lanes - 1)) {
-        is_in &= (unsigned)size == largest_in_warp(is_in ? (unsigned)size : 0);
-        is_in &= ~place == largest_in_warp(is_in ? ~place : 0);
-        lanes = __ballot_sync(ALL_LANES, is_in);
-    }
-    return __ffs(lanes) - 1;
-}
 
 // Counts the bytes that arrive from the cluster.
 struct Mailbox {
@@ -82,9 +50,6 @@ template <int ROWS, int WIDTH> __device__ void factor(int m, int n, T* a, int ld
     __shared__ Offer<WIDTH> of_warps[2][MOST_THREADS / 32], of_blocks[2][MOST_BLOCKS];
     __shared__ Mailbox mailboxes[2];
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32, warps = blockDim.x / 32, blocks = gridDim.x, steps = min(m, n);
-    const auto best_of = [&](const Offer<WIDTH>* offers, int count) {
-        return offers + best_lane(lane < count ? offers[lane].size : 0, lane < count ? offers[lane].place : NOWHERE);
-    };
 
     T rows[ROWS][WIDTH];
     int places[ROWS];

@@ -3,9 +3,13 @@
 use super::launch::Kernel;
 use crate::prelude::*;
 
+macro_rules! joined {
+    ($($file:literal),+) => { concat!($(include_str!($file)),+) };
+}
+
 macro_rules! kernels {
-    ($($file:literal { $($kernel:ident = $name:literal $(with $option:ident)?),* })*) => {
-        $($(pub static $kernel: Kernel = Kernel::new(include_str!($file), $name)$(.$option())?;)*)*
+    ($($files:tt { $($kernel:ident = $name:literal $(with $option:ident)?),* })*) => {
+        $($(pub static $kernel: Kernel = Kernel::new(joined!$files, $name)$(.$option())?;)*)*
 
         #[cfg(test)]
         pub static ALL: &[&Kernel] = &[$($(&$kernel),*),*];
@@ -13,24 +17,36 @@ macro_rules! kernels {
 }
 
 kernels! {
-    "elementwise.cu" {
+    ["elementwise.cu"] {
         SET = c"set", ADD = c"add", CHECK_PIVOTS = c"check_pivots", CONVERT = c"convert", POINTWISE = c"pointwise",
         CONJUGATE = c"conjugate", GATHER = c"gather", FLAG_NOT_FINITE = c"flag_not_finite",
-        NARROW_PIVOTS = c"narrow_pivots"
+        NARROW_PIVOTS = c"narrow_pivots", SUMMARIZE_STATUSES = c"summarize_statuses"
     }
-    "reductions.cu" { FOLD_COLUMNS = c"fold_columns", SUM_ROWS = c"sum_rows", DOT_COLUMNS = c"dot_columns" }
-    "triangular.cu" { SOLVE_LEAF = c"solve_leaf" }
-    "solve_vector.cu" { SOLVE_VECTOR = c"solve_vector" }
-    "inverse.cu" { INVERT_LEAVES = c"invert_leaves" }
-    "swaps.cu" {
+    ["reductions.cu"] { FOLD_COLUMNS = c"fold_columns", SUM_ROWS = c"sum_rows", DOT_COLUMNS = c"dot_columns" }
+    ["operand.cuh", "sweep.cu"] { SOLVE_SQUARES = c"solve_squares", FACTOR_SQUARES = c"factor_squares" }
+    ["operand.cuh", "small.cu"] {
+        FACTOR_SMALL_4 = c"factor_small_4", FACTOR_SMALL_8 = c"factor_small_8", FACTOR_SMALL_16 = c"factor_small_16",
+        FACTOR_SMALL_32 = c"factor_small_32", SOLVE_SMALL_4 = c"solve_small_4", SOLVE_SMALL_8 = c"solve_small_8",
+        SOLVE_SMALL_16 = c"solve_small_16", SOLVE_SMALL_32 = c"solve_small_32"
+    }
+    ["operand.cuh", "pivot.cuh", "lu_items.cu"] {
+        FACTOR_ITEMS_4 = c"factor_items_4", FACTOR_ITEMS_8 = c"factor_items_8", FACTOR_ITEMS_16 = c"factor_items_16",
+        FACTOR_ITEMS_32 = c"factor_items_32", FACTOR_ITEMS = c"factor_items", SWAP_ITEM_ROWS = c"swap_item_rows"
+    }
+    ["split.cu"] {
+        MEASURE_LINES = c"measure_lines", SPLIT_LINES = c"split_lines", JUDGE_LINES = c"judge_lines", UNSCALE = c"unscale"
+    }
+    ["solve_vector.cu"] { SOLVE_VECTOR = c"solve_vector" }
+    ["inverse.cu"] { INVERT_LEAVES = c"invert_leaves" }
+    ["swaps.cu"] {
         SWAP_FEW_ROWS = c"swap_few_rows", PLAN_SWAPS = c"plan_swaps", MOVE_ROWS = c"move_rows",
         SWAP_AND_SOLVE = c"swap_and_solve"
     }
-    "lu.cu" {
+    ["pivot.cuh", "lu.cu"] {
         FACTOR_PANEL_1 = c"factor_panel_1" with clusters, FACTOR_PANEL_2 = c"factor_panel_2" with clusters,
         FACTOR_PANEL_4 = c"factor_panel_4" with clusters
     }
-    "qr.cu" { FACTOR_FROM_GRAM = c"factor_from_gram" with two_leaves_of_shared_memory }
+    ["qr.cu"] { FACTOR_FROM_GRAM = c"factor_from_gram" with two_leaves_of_shared_memory }
 }
 
 /// The kernels' `LEAF` for values of this many bytes.

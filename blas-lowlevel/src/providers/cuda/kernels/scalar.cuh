@@ -40,6 +40,17 @@ __device__ inline T quotient(T a, T b) {
     return divided(divided(a, scale) * conj(unit), re(unit) * re(unit) + im(unit) * im(unit));
 }
 
+// The complex form is long, and unrolled loops would repeat it.
+#if IS_COMPLEX
+__noinline__
+#endif
+__device__ T reciprocal_of(T a) { return quotient(make(1), a); }
+
+// sum + a·b, in an order that takes only fused steps.
+__device__ inline T plus_product(T sum, T a, T b) {
+    return IS_COMPLEX ? sum + a * re(b) + make(-im(a), re(a)) * im(b) : sum + a * b;
+}
+
 // A real factor does not mix the two parts, so that one of them may be infinite.
 __device__ inline T scaled(T factor, T a) {
     if (im(factor) != 0) return factor * a;
@@ -50,9 +61,14 @@ __device__ inline bool in_part(int part, Index i, Index j) { return part == FULL
 
 constexpr unsigned ALL_LANES = 0xffffffff;
 
-// `a` as the lane `source` of this warp has it.
-__device__ inline T from_lane(T a, int source) {
-    return make(__shfl_sync(ALL_LANES, re(a), source), IS_COMPLEX ? __shfl_sync(ALL_LANES, im(a), source) : 0);
+// `a` as the lane `source` has it, in this warp or in this group of `lanes`.
+__device__ inline T from_lane(T a, int source, int lanes = 32) {
+    return make(__shfl_sync(ALL_LANES, re(a), source, lanes), IS_COMPLEX ? __shfl_sync(ALL_LANES, im(a), source, lanes) : 0);
+}
+
+// A bit for each lane in this group of LANES for which the condition holds.
+template <int LANES> __device__ inline unsigned lanes_with(bool condition) {
+    return __ballot_sync(ALL_LANES, condition) >> threadIdx.x % 32 / LANES * LANES & ALL_LANES >> 32 - LANES;
 }
 
 // The order of the largest square that a block works on in shared memory. This follows `leaf_order` on the Rust side.

@@ -5,7 +5,6 @@ mod sys;
 #[cfg(all(test, feature = "rocm"))]
 pub use sys::signatures;
 
-#[cfg(feature = "rocm")]
 pub use sys::gemms;
 
 use super::Vendor;

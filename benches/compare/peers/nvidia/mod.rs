@@ -1,7 +1,10 @@
 //! cuBLAS and cuSOLVER, on a stream and with handles of their own.
 
+mod batched;
+
+use std::cell::RefCell;
 use std::mem::ManuallyDrop;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use tileblas::cuda::cudarc::driver::sys;
 use tileblas::cuda::{CUBLAS, CUSOLVER, VendorStatus};
@@ -19,6 +22,8 @@ struct Session {
     /// cuSOLVER's `info`, and pinned memory to read it into.
     info: Buffer<i32, Cuda>,
     host_info: *mut i32,
+    /// The arrays of the last batch, which the calls of a sequence share.
+    batch: RefCell<Weak<batched::Arrays>>,
 }
 
 fn words<T: Scalar>(handle: usize, args: &[Arg<T>]) -> Words {
@@ -29,6 +34,7 @@ fn words<T: Scalar>(handle: usize, args: &[Arg<T>]) -> Words {
             Arg::Flag(_, word) | Arg::Int(word) | Arg::Pointer(word) => words.value(word),
             Arg::Scalar(value) => words.reference(value),
             Arg::Scratch(_) => words.room(16),
+            Arg::Items(..) | Arg::Statuses | Arg::AllPivots => unreachable!("a batched peer makes these arrays"),
         };
     }
     words
@@ -53,7 +59,13 @@ impl Session {
         let (stream, mut host_info) = (ctx.queue().stream()?, std::ptr::null_mut());
         // SAFETY: the GPU is bound, and the output is valid.
         unsafe { sys::cuMemAllocHost_v2(&mut host_info, 4).check("cuMemAllocHost")? };
-        Ok(Self { stream, info: Buffer::zeros(1, 1, &ctx)?, host_info: host_info.cast(), ctx })
+        Ok(Self {
+            stream,
+            info: Buffer::zeros(1, 1, &ctx)?,
+            host_info: host_info.cast(),
+            batch: RefCell::default(),
+            ctx,
+        })
     }
 
     fn wait(&self) {
@@ -153,6 +165,23 @@ impl Session {
             .map(|call| self.solver_peer("cusolver", signature.routine, call, workspace)))
     }
 
+    /// LU in half precision, refined to double.
+    fn refining_solver<T: Scalar>(self: &Rc<Self>, signature: &Signature<T>) -> Result<Option<Peer>> {
+        let Some(types) = ["", "DH", "", "ZK"].get(T::DTYPE as usize).filter(|_| signature.routine == "hgesv") else {
+            return Ok(None);
+        };
+        let (handle, library, symbol) =
+            (self.ctx.queue().cusolver()?.0 as usize, CUSOLVER.load()?, format!("cusolverDn{types}gesv"));
+        let mut query = words(handle, &signature.args);
+        query.value(0).room(8);
+        let Some(query) = query.bind(library, &format!("{symbol}_bufferSize")).inspect(checked) else {
+            return Ok(None);
+        };
+        let (workspace, mut words) = (Buffer::zeros(query.output(0), 1, &self.ctx)?, words(handle, &signature.args));
+        words.value(Cuda::address_of(workspace.view())).value(query.output(0)).room(4).value(self.info());
+        Ok(words.bind(library, &symbol).map(|call| self.solver_peer("cusolver", signature.routine, call, workspace)))
+    }
+
     /// The 64-bit forms of the routines that have no pivots and no spectrum.
     fn wide_solver<T: Scalar>(self: &Rc<Self>, signature: &Signature<T>) -> Result<Option<Peer>> {
         let ((handle, params), library) = (self.ctx.queue().cusolver()?, CUSOLVER.load()?);
@@ -200,7 +229,11 @@ impl Peers for Cuda {
 
     fn peers<T: Scalar>(signature: &str, operands: &Operands<T, Self>) -> Result<Vec<Peer>> {
         let (session, signature) = (Session::shared(), Signature::parse(signature, operands));
+        if signature.routine.ends_with("Batched") {
+            return Ok(Vec::from_iter(session.batched(&signature, operands)?));
+        }
         let peers = [
+            session.refining_solver(&signature)?,
             session.blas(&signature, operands)?,
             session.classic_solver(&signature)?,
             session.wide_solver(&signature)?,

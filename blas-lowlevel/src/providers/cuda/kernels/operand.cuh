@@ -1,0 +1,12 @@
+// The items of a batch, or one matrix. Strides, which may be negative, turn every side, triangle and transposition
+// into one case. As on the Rust side.
+struct Operand {
+    T* first;
+    int row, col;
+    Index item;
+
+    __device__ T& operator()(int i, int j) const { return first[(Index)i * row + (Index)j * col]; }
+    __device__ Operand from(Index place, int i = 0, int j = 0) const { return {&(*this)(i, j) + place * item, row, col, item}; }
+};
+
+__device__ inline bool is_fit_pivot(Real square) { return square > 0 && isfinite(square); }
