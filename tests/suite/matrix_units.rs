@@ -52,8 +52,14 @@ fn a_split_product_keeps_its_digits(ctx: &Context) -> Result<()> {
     for (name, entry) in [("signed", signed), ("positive", |_, value| value.abs()), ("scaled", scaled)] {
         let a = Matrix::from_fn(m, k, |i, j| entry(i, random::element(1, i, j)), ctx)?;
         let b = Matrix::from_fn(k, m, |i, j| entry(j, random::element(2, i, j)), ctx)?;
-        let ((ours, is_split), (native, _)) = (product("gemm:split", &a, &b, ctx)?, product("", &a, &b, ctx)?);
-        let (ours, native) = (error(&ours, [&a, &b], ctx)?, error(&native, [&a, &b], ctx)?);
+        // The products have the order `k`. The rest of the rows and of the columns repeat these.
+        let (mut whole_a, mut whole_b) = (Matrix::zeros(k, k, ctx)?, Matrix::zeros(k, k, ctx)?);
+        whole_a.as_tile_mut().row_chunks(m).try_for_each(|mut rows| tile::lacpy(Part::Full, &a, &mut rows, ctx))?;
+        whole_b.as_tile_mut().col_chunks(m).try_for_each(|mut cols| tile::lacpy(Part::Full, &b, &mut cols, ctx))?;
+        let [(ours, is_split), (native, _)] =
+            [product("gemm:split", &whole_a, &whole_b, ctx)?, product("", &whole_a, &whole_b, ctx)?];
+        let error = |c: Matrix<f32, Cuda>| error(&Matrix::from_tile(&c.as_tile().slice(..m, ..m), ctx)?, [&a, &b], ctx);
+        let (ours, native) = (error(ours)?, error(native)?);
         println!("{name}: {ours:e} against {native:e}");
         assert!(is_split && ours <= 2.0 * native, "{name}: {ours:e} against {native:e}");
     }
@@ -150,11 +156,7 @@ fn rough_factors_give_way<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> R
         };
         let refined = MixedSystem::new(&a, method, ctx)?.solve(&b, ctx)?;
         let (ours, full) = (error(&refined.x)?, error(&solvers::System::new(&a, method, ctx)?.solve(&b, ctx)?)?);
-        let case = format!(
-            "{method:?} {condition:e}: {:?}, {}, {} steps, {ours:e} against {full:e}",
-            refined.path, refined.is_rough, refined.steps
-        );
-        println!("{case}");
+        let case = format!("{method:?} {condition:e}: {ours:e} against {full:e}, {refined:?}");
         assert!(ours <= 2.0 * full.max(f64::EPSILON), "{case}");
         assert!(refined.is_rough || condition > 1e1, "{case}");
         assert!(!refined.is_rough || condition < 1e6, "{case}");

@@ -15,7 +15,7 @@ impl Failures {
         describe: impl Fn(i32) -> Error,
         ctx: &ExecutionContext<B>,
     ) -> Result<Self> {
-        if B::none_failed(statuses, ctx)? {
+        if !statuses.is_empty() && B::none_failed(statuses, ctx)? {
             return Ok(Self::default());
         }
         // The host's are read in pieces, without allocating. A device's are fetched with one wait.

@@ -10,9 +10,9 @@ use super::library::{DRIVER, VendorStatus};
 use crate::memory::lock;
 use crate::{DeviceInfo, Error, Result};
 
-/// Freed memory that the pool keeps for the next allocation. Getting memory from the driver takes far longer than
-/// solving a small system.
-const POOL_KEEPS: u64 = 256 << 20;
+/// The pool keeps up to one part in this many of the device's memory for the next allocation. Getting memory from the
+/// driver takes about as long as ten passes over it.
+const POOL_KEEPS_ONE_IN: usize = 8;
 
 /// A GPU whose primary context, the one that the CUDA runtime and other libraries use too, is held from first use
 /// until the process ends.
@@ -102,7 +102,7 @@ impl Ordinal {
         // export, located on a device, this device. The rest must be zero.
         let mut properties = [0u64; size_of::<sys::CUmemPoolProps>() / 8];
         bytemuck::cast_slice_mut(&mut properties)[..4].copy_from_slice(&[1, 0, 1, self.0]);
-        let (mut pool, mut keep) = (null_mut(), POOL_KEEPS);
+        let (mut pool, mut keep) = (null_mut(), (self.memory()? / POOL_KEEPS_ONE_IN) as u64);
         let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
         // SAFETY: the properties have the size and alignment of the struct, and the threshold is a `u64`.
         unsafe {

@@ -17,6 +17,7 @@ pub struct Handles {
     cublas: OnceLock<Cublas>,
     cusolver: OnceLock<Cusolver>,
     host_workspace: Mutex<Vec<u8>>,
+    pub(super) mailbox: Mutex<Option<super::mailbox::Mailbox>>,
 }
 
 impl CudaQueue {

@@ -3,6 +3,7 @@
 mod gpu;
 mod handles;
 mod library;
+mod mailbox;
 mod runtime;
 
 pub use cudarc;

@@ -1,6 +1,6 @@
 //! Solving a double-precision system with a single-precision factor, as accurately as with one of its own.
 
-mod gmres;
+mod krylov;
 mod refine;
 mod single;
 
@@ -31,6 +31,8 @@ pub enum Path {
     Refinement,
     /// The same, with corrections from GMRES, which an LU factor preconditions.
     Gmres,
+    /// The same, with corrections from conjugate gradients, which a Cholesky factor preconditions.
+    ConjugateGradients,
     /// A factor in the precision of the system, as [`System`] makes it.
     FullPrecision,
 }
@@ -40,6 +42,7 @@ impl fmt::Display for Path {
         f.pad(match self {
             Self::Refinement => "refinement",
             Self::Gmres => "gmres",
+            Self::ConjugateGradients => "conjugate-gradients",
             Self::FullPrecision => "full-precision",
         })
     }

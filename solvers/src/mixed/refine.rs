@@ -1,7 +1,7 @@
 //! Iterative refinement, and when to stop it.
 
 use super::single::SingleFactor;
-use super::{Path, gmres};
+use super::{Path, krylov};
 use crate::prelude::*;
 
 /// The solves after which a factor in full precision would have been cheaper.
@@ -13,18 +13,20 @@ const FEWEST_STEPS: usize = 3;
 /// A step that leaves more of the residual than this is slow.
 const SLOW: f64 = 0.1;
 
-/// GMRES takes one column at a time.
-const MOST_GMRES_COLUMNS: usize = 8;
+/// GMRES and conjugate gradients take one column at a time.
+const MOST_KRYLOV_COLUMNS: usize = 8;
 
 pub struct Outcome<T, B: Backend> {
     pub x: Matrix<T, B>,
     pub path: Path,
 }
 
-/// `None` as soon as it is clear that [`MOST_STEPS`] will not do.
+/// `None` as soon as it is clear that [`MOST_STEPS`] will not do. It also ends when each residual is `enough` times its
+/// right-hand side, which for all the digits is zero.
 pub fn refine<T: Scalar, B: Backend>(
     a: &SingleFactor<T, B>,
     b: TileRef<T, B>,
+    enough: f64,
     steps: &mut usize,
     ctx: &ExecutionContext<B>,
 ) -> Result<Option<Outcome<T, B>>> {
@@ -45,7 +47,7 @@ pub fn refine<T: Scalar, B: Backend>(
         if path == Path::Refinement {
             a.precondition(Op::NoTrans, &mut residual.as_tile_mut(), ctx)?;
             *steps += 1;
-        } else if !gmres::correct(a, residual.as_tile_mut(), f64::EPSILON / 4.0 / error, steps, ctx)? {
+        } else if !krylov::correct(a, residual.as_tile_mut(), (f64::EPSILON / 4.0 / error).max(enough), steps, ctx)? {
             return Ok(None);
         }
         tile::scale_cols(&powers(1.0)?, &mut residual, ctx)?;
@@ -54,6 +56,9 @@ pub fn refine<T: Scalar, B: Backend>(
         a.multiply(-one, x.as_tile(), one, &mut residual.as_tile_mut(), ctx)?;
 
         residual_sizes = sizes(residual.as_tile(), ctx)?;
+        if enough > 0.0 && residual_sizes.iter().zip(&b_sizes).all(|(r, b)| *r <= enough * b) {
+            break;
+        }
         let scales = sizes(x.as_tile(), ctx)?.into_iter().zip(&b_sizes).map(|(x, b)| (a.norm * x + b).min(f64::MAX));
         let errors = residual_sizes.iter().zip(scales).map(|(r, scale)| r / scale.max(f64::MIN_POSITIVE));
         let (expected, last) = (error * rate, std::mem::replace(&mut error, errors.fold(0.0, f64::max)));
@@ -63,13 +68,8 @@ pub fn refine<T: Scalar, B: Backend>(
         if is_settled && error <= (n as f64).sqrt().max(2.0) * f64::EPSILON / 2.0 {
             break;
         }
-        if path == Path::Refinement
-            && rate > SLOW
-            && error > n as f64 * f64::EPSILON
-            && count <= MOST_GMRES_COLUMNS
-            && a.lu().is_some()
-        {
-            path = Path::Gmres;
+        if path == Path::Refinement && rate > SLOW && error > n as f64 * f64::EPSILON && count <= MOST_KRYLOV_COLUMNS {
+            path = if a.lu().is_some() { Path::Gmres } else { Path::ConjugateGradients };
         } else if *steps >= FEWEST_STEPS
             && error > f64::EPSILON / 2.0
             && !can_finish(*steps, rate, f64::EPSILON / error)
@@ -87,7 +87,10 @@ pub fn can_finish(steps: usize, rate: f64, needed: f64) -> bool {
 
 /// The largest modulus in each column. It waits, and fails if there is NaN or an infinity.
 fn sizes<T: Scalar, B: Backend>(a: TileRef<T, B>, ctx: &ExecutionContext<B>) -> Result<Vec<f64>> {
-    tile::check_finite(Part::Full, &a, ctx)?;
+    let values = a.to_col_major(ctx)?;
+    if !values.iter().all(|value| value.is_finite()) {
+        return Err(Error::NotFinite { routine: "solve" });
+    }
     let largest = |column: &[T]| column.iter().map(|value| value.abs().to_f64()).fold(0.0, f64::max);
-    Ok(a.to_col_major(ctx)?.chunks(a.rows()).map(largest).collect())
+    Ok(values.chunks(a.rows()).map(largest).collect())
 }

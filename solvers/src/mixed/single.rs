@@ -103,13 +103,12 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         if largest(&residual)? < 0.05 && condition(&x)? * f64::EPSILON < 1e-3 {
             return Ok(true);
         }
-        match refine(self, probe.as_tile(), &mut 0, ctx)? {
+        match refine(self, probe.as_tile(), 1e-5, &mut 0, ctx)? {
             Some(Outcome { x, .. }) => Ok(condition(&x)? * f64::EPSILON < 0.1),
             None => Ok(false),
         }
     }
 
-    /// Only an LU factor goes on to GMRES, which would also solve an indefinite matrix that rounding has made definite.
     pub fn lu(&self) -> Option<&Lu<T::Single, B>> {
         if let Factor::Lu(factor) = &self.factor { Some(factor) } else { None }
     }
@@ -125,10 +124,10 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         steps: &mut usize,
         ctx: &ExecutionContext<B>,
     ) -> Result<Option<Outcome<T, B>>> {
-        let Some((_, [rows, cols])) = &self.scaled else { return refine(self, b, steps, ctx) };
+        let Some((_, [rows, cols])) = &self.scaled else { return refine(self, b, 0.0, steps, ctx) };
         let mut b = Matrix::from_tile(&b, ctx)?;
         rows.apply(Side::Left, &mut b, ctx)?;
-        let Some(mut outcome) = refine(self, b.as_tile(), steps, ctx)? else { return Ok(None) };
+        let Some(mut outcome) = refine(self, b.as_tile(), 0.0, steps, ctx)? else { return Ok(None) };
         cols.apply(Side::Left, &mut outcome.x, ctx)?;
         tile::check_finite(Part::Full, &outcome.x, ctx).map(|()| Some(outcome))
     }

@@ -35,6 +35,7 @@ fn takes_the_cheapest_path<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> 
     let cases = [
         (geometric(n, 1e2), Method::Cholesky, Path::Refinement, 2..=4),
         (geometric(n, 1e4), Method::Cholesky, Path::Refinement, 3..=6),
+        (with_outliers(2e7), Method::Cholesky, Path::ConjugateGradients, 3..=25),
         (geometric(n, 1e12), Method::Cholesky, Path::FullPrecision, 0..=0),
         (geometric(n, 1e2), Method::Lu, Path::Refinement, 2..=4),
         (geometric(n, 1e6), Method::Lu, Path::Refinement, 3..=10),

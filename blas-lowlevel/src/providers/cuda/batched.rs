@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use tileblas_handles::{Cuda, HostMut};
+use tileblas_handles::Cuda;
 
 use super::launch::{Argument, Kernel};
 use super::operand::{Forward, Operand};
@@ -118,22 +118,16 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for KernelBatches {
     }
 }
 
-/// Whether a column of statuses is known to have only zeros. That is quicker to ask than to fetch many. It waits.
+/// Whether a column of statuses is known to have only zeros. That is quicker to ask than to fetch them. It waits.
 pub fn none_failed(statuses: View<i32, Cuda>, ctx: &ExecutionContext<Cuda>) -> Result<bool> {
-    const BLOCKS: usize = 64;
-    let Some(kernel) = (statuses.rows() > 4096).then(|| kernels::SUMMARIZE_STATUSES.load::<f64>(ctx).ok()).flatten()
-    else {
-        return Ok(false);
-    };
-    ctx.workspace::<i32, _>(BLOCKS, 1, |summary| {
-        let (mut found, count) = ([0; BLOCKS], statuses.rows() as i64);
-        let operands = [statuses.operand("statuses")];
-        // SAFETY: these are the kernel's parameters, and the summary has an entry for each block.
-        unsafe {
-            ctx.access("statuses", &operands, || {
-                kernel.launch([BLOCKS, 1], [512, 1], &[&count, &raw(&statuses).0, &raw(&summary).0], ctx)
-            })
-        }?;
-        summary.download(HostMut::col_major(BLOCKS, 1, &mut found)?, ctx).map(|()| found == [0; BLOCKS])
-    })
+    const BLOCKS: usize = 32;
+    let Ok(kernel) = kernels::SUMMARIZE_STATUSES.load::<f64>(ctx) else { return Ok(false) };
+    let (count, first) = (statuses.rows() as i64, raw(&statuses).0);
+    // SAFETY: these are the kernel's parameters, and each block writes one word of the summary.
+    let summary: [i32; BLOCKS] = unsafe {
+        ctx.access("statuses", &[statuses.operand("statuses")], || {
+            ctx.queue().receive(|summary| kernel.launch([BLOCKS, 1], [1024, 1], &[&count, &first, &summary], ctx))
+        })
+    }?;
+    ctx.synchronize().map(|()| summary == [0; BLOCKS])
 }

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use tileblas_handles::Cuda;
 
 use super::kernels;
-use super::launch::Function;
+use super::launch::{Function, fill_bytes};
 use crate::prelude::*;
 use crate::providers::composed::{Swap, factor_lu_in_halves};
 use crate::providers::gpu::binding::{int, raw};
@@ -15,6 +15,18 @@ use crate::views;
 const MOST_THREADS: usize = 512;
 const MOST_STEPS: usize = 512;
 
+/// As the kernels' struct.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Steps {
+    pivots: *mut c_int,
+    first: c_int,
+    count: c_int,
+    is_backward: c_int,
+    heads: *mut c_int,
+    links: *mut c_int,
+}
+
 /// Applies interchanges to a block whose first row is row `top` to the pivots. They name no row above that.
 pub fn swap_rows<T: Scalar>(
     direction: Direction,
@@ -23,22 +35,18 @@ pub fn swap_rows<T: Scalar>(
     a: ViewMut<T, Cuda>,
     ctx: &ExecutionContext<Cuda>,
 ) -> Attempt {
-    let (few, plan_swaps, move_rows) = (
+    let (few, list_swaps, plan_swaps, move_rows) = (
         kernels::SWAP_FEW_ROWS.load::<T>(ctx)?,
+        kernels::LIST_SWAPS.load::<T>(ctx)?,
         kernels::PLAN_SWAPS.load::<T>(ctx)?,
         kernels::MOVE_ROWS.load::<T>(ctx)?,
     );
     let (is_backward, steps, n) = (c_int::from(direction == Direction::Backward), pivots.steps(), a.cols());
-    if steps > MOST_STEPS && steps <= 2 * MOST_STEPS {
-        let (mut a, mut halves) = (a, pivots.split_at(MOST_STEPS));
-        halves.rotate_left(is_backward as usize);
-        return halves.into_iter().try_for_each(|half| swap_rows(direction, half, top, a.reborrow(), ctx));
-    }
     let (first, count, indices, cols) = (int(pivots.first_step()), int(steps), raw(&pivots.indices()).0, int(n));
     let (a, lda) = (raw(&a).0.wrapping_sub(top), int(a.ld()));
     if steps <= MOST_STEPS {
         let threads = (2 * steps).next_multiple_of(32);
-        let blocks = n.div_ceil(64 / size_of::<T>()).min(128 * 2048 / threads.max(256));
+        let blocks = n.min(super::knob("SW", 128) * 2048 / threads.max(256));
         // SAFETY: these are the kernel's parameters, and the pivots name rows of the block.
         return Ok(unsafe {
             few.launch(
@@ -51,17 +59,16 @@ pub fn swap_rows<T: Scalar>(
     }
     crate::providers::require(2 * steps <= c_int::MAX as usize / 2, "counts interchanges in 30 bits")?;
     let (entries, blocks) = (2 * steps, n.min(256).min((1 << 23) / steps).max(1));
-    Ok(ctx.workspace::<i64, _>(entries, 1, |plan| {
+    Ok(ctx.workspace::<i64, _>(entries + steps, 1, |mut words| {
         ctx.workspace::<T, _>(entries * blocks, 1, |scratch| {
-            let (plan, scratch) = (raw(&plan).0, raw(&scratch).0);
+            fill_bytes(0xff, &mut words.reborrow().slice(entries.., ..), ctx)?;
+            let (plan, scratch) = (raw(&words).0, raw(&scratch).0);
+            let heads = plan.wrapping_add(entries).cast::<c_int>();
+            let listed = Steps { pivots: indices, first, count, is_backward, heads, links: heads.wrapping_add(steps) };
             // SAFETY: as above, and the workspace has the sizes that the kernels state.
             unsafe {
-                plan_swaps.launch(
-                    [entries.div_ceil(128), 1],
-                    [128, 1],
-                    &[&is_backward, &first, &count, &indices, &plan],
-                    ctx,
-                )?;
+                list_swaps.launch([steps.div_ceil(128), 1], [128, 1], &[&listed], ctx)?;
+                plan_swaps.launch([entries.div_ceil(128), 1], [128, 1], &[&listed, &plan], ctx)?;
                 move_rows.launch([blocks, 1], [1024, 1], &[&int(entries), &plan, &cols, &a, &lda, &scratch], ctx)
             }
         })

@@ -14,6 +14,7 @@ mod qr;
 mod reductions;
 mod split;
 mod sweep;
+mod triangle_vector;
 mod triangular;
 mod vendor;
 mod vendor_batched;

@@ -9,6 +9,7 @@ use tileblas_handles::{Cuda, StatusReader};
 use super::compile::nvrtc_version;
 use super::operand::Operand;
 use super::reductions::{self, Fold};
+use super::triangle_vector::Mode;
 use super::{inverse, kernels, lu, qr, sweep, triangular};
 use crate::operands::with_any_view;
 use crate::prelude::*;
@@ -31,7 +32,9 @@ pub(crate) fn version() -> Result<String> {
 const SQUARE_THREADS: [u32; 2] = [32, 8];
 
 fn squares((rows, cols): (usize, usize)) -> [usize; 2] {
-    [rows.div_ceil(32), cols.div_ceil(32)]
+    // Starting a block takes about as long as its square, so in a large matrix each gets several.
+    let (down, across) = (rows.div_ceil(32), cols.div_ceil(32));
+    [down, across.div_ceil((down * across / 8192).clamp(1, super::knob("SQ", 4)))]
 }
 
 /// `b ← alpha·op(a) + beta·b`, where `a` may be `b` itself if it is not transposed.
@@ -92,6 +95,32 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         triangular::solve_vector(uplo, op, diag, a, x, ctx)
+    }
+
+    fn symv(
+        &self,
+        symmetry: Symmetry,
+        uplo: Uplo,
+        alpha: T,
+        a: View<T, Cuda>,
+        x: View<T, Cuda>,
+        beta: T,
+        y: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        Mode::symmetric(symmetry, uplo).multiply(alpha, a, Some(x), beta, y, ctx)
+    }
+
+    fn trmv(
+        &self,
+        uplo: Uplo,
+        op: Op,
+        diag: Diag,
+        a: View<T, Cuda>,
+        x: ViewMut<T, Cuda>,
+        ctx: &ExecutionContext<Cuda>,
+    ) -> Attempt {
+        Mode::triangular(uplo, op, diag).multiply(T::one(), a, None, T::zero(), x, ctx)
     }
 
     fn trtri(&self, uplo: Uplo, diag: Diag, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {

@@ -45,17 +45,19 @@ pub fn factor_panel<T: Scalar>(
             ctx,
         )?;
         let ((first, lda), (t, ldt)) = (raw(&a), raw(&t.reborrow()));
-        let verdict = ctx.deferred(|ctx| {
-            // SAFETY: these are the kernel's parameters, and both squares of workspace are leaves with one `ld`.
-            views::read_back::<c_int, _>(ctx, |verdict| unsafe {
+        let (squares, ld) = raw(&gram);
+        // SAFETY: these are the kernel's parameters, and both squares of workspace are leaves with one `ld`. It gives its
+        // verdict once, and early, so that the next calls are queued while it runs.
+        let [verdict] = unsafe {
+            ctx.queue().receive(|verdict| {
                 kernel.launch(
                     [1, 1],
                     [16, 16],
-                    &[&int(n), &raw(&gram).0, &earlier, &int(gram.ld()), &first, &lda, &t, &ldt, &raw(&verdict).0],
+                    &[&int(n), &squares, &earlier, &ld, &first, &lda, &t, &ldt, &verdict],
                     ctx,
                 )
             })
-        })?;
+        }?;
         if verdict == FACTORED {
             divide(gram.as_view(), a.reborrow().slice(n.., ..))?;
         }

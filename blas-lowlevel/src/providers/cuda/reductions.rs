@@ -5,6 +5,7 @@ use std::ffi::c_int;
 use tileblas_handles::Cuda;
 
 use super::kernels;
+use super::triangle_vector::Mode;
 use crate::prelude::*;
 use crate::providers::gpu::binding::{int, raw};
 
@@ -82,6 +83,17 @@ pub fn norm<T: Scalar>(
     ctx: &ExecutionContext<Cuda>,
 ) -> Attempt {
     let sum_rows = kernels::SUM_ROWS.load::<T>(ctx)?;
+    if let (Norm::One | Norm::Infinity, Structure::Hermitian(uplo)) = (norm, structure) {
+        return ctx.workspace::<T, _>(a.rows(), 1, |mut sums| {
+            let (mode, row) = (Mode::symmetric(Symmetry::Hermitian, uplo).of_moduli(), sums.reborrow().into_row());
+            let summed = mode.multiply(T::one(), a, None, T::zero(), row.expect("it is a vector"), ctx);
+            // An infinite modulus times a complex one has NaN as its imaginary part.
+            let real_parts = sums.as_view().into_row().expect("it is a vector").into_real_parts().row(0);
+            Ok(summed.and_then(|()| {
+                self::norm(Norm::Max, Structure::General, real_parts.into_column_if_contiguous(), result, ctx)
+            }))
+        })?;
+    }
     let (first, second) = match norm {
         Norm::Max => (Fold::Largest, Fold::Largest),
         Norm::One | Norm::Infinity => (Fold::SumOfModuli, Fold::Largest),

@@ -4,11 +4,15 @@ use std::ffi::c_int;
 
 use tileblas_handles::{Access, BatchView, Cuda, HostRef};
 
+use crate::COMPOSED;
 use crate::prelude::*;
 use crate::providers::gpu::Vendor;
-use crate::providers::gpu::batched::{LARGEST_BATCH, NOTHING_TO_READ, factor_cholesky, factor_lu};
+use crate::providers::gpu::batched::{LARGEST_BATCH, NOTHING_TO_READ, factor_cholesky, factor_lu, peek};
 use crate::providers::gpu::binding::{Aligned, bind, int, names, raw, require_32_bits};
 use crate::providers::require;
+
+/// The most bytes of items that are copied at once.
+const LARGEST_COPY: usize = 512 << 20;
 
 /// A layer of the `cublas` provider.
 pub(crate) struct CublasBatches;
@@ -84,12 +88,33 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CublasBatches {
         // It gives an item one block, so a loop does better with large ones unless they fill the GPU.
         require(a.shape().0 <= 512 || (a.shape().0 <= 1024 && a.count() >= 128), "is slow for a few large items")?;
         require_32_bits(&[a.as_view().item(0)])?;
-        factor_lu(a, pivots, statuses, ctx, |a, rows, info| {
-            let (n, count) = (int(a.shape().0), a.count());
-            with_addresses(&a, count, ctx, |a, lda| unsafe {
-                blas::getrfs::<T, _>(ctx, n, a, lda, rows, info, int(count))
-            })
-        })
+        let (n, len) = (a.shape().0, (LARGEST_COPY / size_of::<T>() / a.storage().rows()).max(1));
+        a.chunks(len).zip(pivots.chunks(len)).zip(statuses.row_chunks(len)).try_for_each(
+            |((mut a, mut pivots), mut statuses)| {
+                ctx.workspace(a.storage().rows(), a.count(), |mut copy| {
+                    copy.copy_from(a.storage().as_view(), ctx)?;
+                    let factored =
+                        factor_lu(a.reborrow(), pivots.reborrow(), statuses.reborrow(), ctx, |a, rows, info| {
+                            let count = a.count();
+                            with_addresses(&a, count, ctx, |a, lda| unsafe {
+                                blas::getrfs::<T, _>(ctx, int(n), a, lda, rows, info, int(count))
+                            })
+                        });
+                    if factored.is_err() {
+                        return Ok(factored);
+                    }
+                    // It overflows on a subnormal pivot, so an item that is not finite is factored again by itself.
+                    let (found, before) =
+                        (peek(statuses.as_view(), ctx)?, BatchView::new(copy.as_view(), (n, n), a.ld())?);
+                    let items = a.chunks(1).zip(pivots.chunks(1)).zip(statuses.row_chunks(1)).enumerate();
+                    for (place, ((mut item, pivots), status)) in items.filter(|(place, _)| found[*place] < 0) {
+                        item.reborrow().item(0).copy_from(before.item(place), ctx)?;
+                        COMPOSED.getrf_batched(item, pivots, status, ctx).map_err(Refusal::into_error)?;
+                    }
+                    Ok(Ok(()))
+                })?
+            },
+        )
     }
 }
 

@@ -66,11 +66,21 @@ extern "C" __global__ void set(int part, int m, int n, T off_diagonal, T diagona
 
 // `a` holds floats or doubles, `parts` of them to an element.
 extern "C" __global__ void convert(int part, int m, int n, int is_double, int parts, const void* a, int lda, T* b, int ldb) {
-    const auto at = [&](Index k) { return is_double ? (Real)((const double*)a)[k] : (Real)((const float*)a)[k]; };
-    for_elements(part, m, n, [&](Index i, Index j) {
-        const Index k = (i + j * lda) * parts;
-        b[i + j * ldb] = make(at(k), parts == 2 ? at(k + 1) : 0);
-    });
+    const auto convert_from = [&](const auto* __restrict__ from) {
+        // All of a thread's loads start before its first store.
+        T held[SQUARE / STEP];
+        const Index i = (Index)blockIdx.x * SQUARE + threadIdx.x;
+        FOR_EACH_SQUARE(left, n) {
+#pragma unroll
+            for (int e = 0; e < 2 * SQUARE / STEP; e++) {
+                const Index c = e % (SQUARE / STEP), j = left + c * STEP + threadIdx.y, k = (i + j * lda) * parts;
+                if (i >= m || j >= n || !in_part(part, i, j)) continue;
+                if (e == c) held[c] = make(from[k], IS_COMPLEX && parts == 2 ? from[k + 1] : 0);
+                else b[i + j * ldb] = held[c];
+            }
+        }
+    };
+    is_double ? convert_from((const double*)a) : convert_from((const float*)a);
 }
 
 // A stride of zero in `a` repeats a vector.

@@ -1,6 +1,6 @@
 // LU with partial pivoting of a narrow panel, held in the registers of one cluster of blocks.
 //
-// Rows never move: each keeps count of its place, and is written there at the end. In each step the blocks send their
+// Rows never move: each keeps count of its place, and goes there at the end. In each step the blocks send their
 // best row to each other, which is the only exchange. An offer's first entry is the reciprocal of the pivot, if that
 // is a normal number. Before compute capability 9 a cluster is a single block.
 
@@ -43,95 +43,116 @@ struct Mailbox {
 #endif
 };
 
-// A thread has ROWS rows of at most WIDTH columns. Each step rotates a row by one, so that the loop needs no index.
+template <int COUNT> struct Constant {
+    static constexpr int value = COUNT;
+};
+
+// A thread has ROWS rows of at most WIDTH columns. Each step stores a column and shifts the rest, so that the loop needs no
+// index.
 template <int ROWS, int WIDTH> __device__ void factor(int m, int n, T* a, int lda, int first_step, int* pivots) {
-    constexpr int WORDS = sizeof(Offer<WIDTH>) / sizeof(Word);
     // Two of each, since a fast thread may be a step ahead.
     __shared__ Offer<WIDTH> of_warps[2][MOST_THREADS / 32], of_blocks[2][MOST_BLOCKS];
     __shared__ Mailbox mailboxes[2];
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32, warps = blockDim.x / 32, blocks = gridDim.x, steps = min(m, n);
+    const auto first_place = [&](int r) { return (int)((r * blocks + blockIdx.x) * blockDim.x + threadIdx.x); };
 
     T rows[ROWS][WIDTH];
     int places[ROWS];
+    const auto load = [&](int r, bool is_wanted) {
+#pragma unroll
+        for (int c = 0; c < WIDTH; c++) rows[r][c] = is_wanted && c < n ? a[first_place(r) + c * (Index)lda] : make(0);
+    };
 #pragma unroll
     for (int r = 0; r < ROWS; r++) {
-        const int i = (r * blocks + blockIdx.x) * blockDim.x + threadIdx.x;
-        places[r] = i < m ? i : -1;
-#pragma unroll
-        for (int c = 0; c < WIDTH; c++) rows[r][c] = i < m && c < n ? a[i + c * (Index)lda] : make(0);
+        places[r] = first_place(r) < m ? first_place(r) : -1;
+        load(r, places[r] >= 0);
     }
     if (blocks > 1) {
         if (threadIdx.x < 2) mailboxes[threadIdx.x].open();
         Mailbox::meet();
     }
 
+    // A quarter of the steps, with the columns that are left by then.
+    const auto take_steps = [&](auto left) {
+        constexpr int LEFT = decltype(left)::value, WORDS = 2 + LEFT * sizeof(T) / sizeof(Word);
 #pragma unroll 1
-    for (int j = 0; j < steps; j++) {
-        Word size = 0;
-        int place = NOWHERE;
-        T head = make(1);
+        for (int j = WIDTH - LEFT; j < min(n, WIDTH - LEFT + max(WIDTH / 4, 2)); j++) {
+            T multipliers[ROWS], finished[ROWS];
+            const Offer<WIDTH>* best = of_warps[0];
 #pragma unroll
-        for (int r = 0; r < ROWS; r++) {
-            const Word own = size_of(rows[r][0]);
-            if (places[r] >= j && (own > size || (own == size && places[r] < place))) size = own, place = places[r], head = rows[r][0];
-        }
-        const T reciprocal = quotient(make(1), is_normal(size) ? head : make(1));
-        if (lane == best_lane(size, place)) {
-            Offer<WIDTH>& offer = of_warps[j % 2][warp];
-            offer.size = size, offer.place = place, offer.row[0] = is_normal(size) ? reciprocal : head;
+            for (int r = 0; r < ROWS; r++) multipliers[r] = make(0), finished[r] = rows[r][0];
+            if (j < steps) {
+                Word size = 0;
+                int place = NOWHERE;
+                T head = make(1);
 #pragma unroll
-            for (int r = 0; r < ROWS; r++) {
-                if (places[r] != place) continue;
+                for (int r = 0; r < ROWS; r++) {
+                    const Word own = size_of(rows[r][0]);
+                    if (places[r] >= j && (own > size || (own == size && places[r] < place))) size = own, place = places[r], head = rows[r][0];
+                }
+                const T reciprocal = quotient(make(1), is_normal(size) ? head : make(1));
+                if (lane == best_lane(size, place)) {
+                    Offer<WIDTH>& offer = of_warps[j % 2][warp];
+                    offer.size = size, offer.place = place, offer.row[0] = is_normal(size) ? reciprocal : head;
 #pragma unroll
-                for (int c = 1; c < WIDTH; c++) offer.row[c] = rows[r][c];
-            }
-        }
-        if (blocks > 1 && threadIdx.x == 0) mailboxes[j % 2].expect(blocks * sizeof(Offer<WIDTH>));
-        __syncthreads();
+                    for (int r = 0; r < ROWS; r++) {
+                        if (ROWS > 1 && places[r] != place) continue;
+#pragma unroll
+                        for (int c = 1; c < LEFT; c++) offer.row[c] = rows[r][c];
+                    }
+                }
+                if (blocks > 1 && threadIdx.x == 0) mailboxes[j % 2].expect(blocks * WORDS * sizeof(Word));
+                __syncthreads();
 
-        const Offer<WIDTH>* best = best_of(of_warps[j % 2], warps);
-        if (blocks > 1) {
-            for (int block = warp; block < blocks; block += warps) {
-                for (int word = lane; word < WORDS; word += 32) {
-                    mailboxes[j % 2].send(block, (Word*)&of_blocks[j % 2][blockIdx.x] + word, ((const Word*)best)[word]);
+                best = best_of(of_warps[j % 2], warps);
+                if (blocks > 1) {
+                    for (int block = warp; block < blocks; block += warps) {
+                        for (int word = lane; word < WORDS; word += 32) {
+                            mailboxes[j % 2].send(block, (Word*)&of_blocks[j % 2][blockIdx.x] + word, ((const Word*)best)[word]);
+                        }
+                    }
+                    mailboxes[j % 2].await(j / 2);
+                    best = best_of(of_blocks[j % 2], blocks);
+                }
+                const int pivot = best->place;
+                if (blockIdx.x == 0 && threadIdx.x == 0) pivots[j] = first_step + pivot + 1;
+#pragma unroll
+                for (int r = 0; r < ROWS; r++) {
+                    places[r] = places[r] == pivot ? j : places[r] == j ? pivot : places[r];
+                    T ratio = rows[r][0] * best->row[0];
+                    if (!is_normal(best->size)) ratio = best->size == 0 ? rows[r][0] : quotient(rows[r][0], best->row[0]);
+                    if (places[r] > j) multipliers[r] = finished[r] = ratio;
                 }
             }
-            mailboxes[j % 2].await(j / 2);
-            best = best_of(of_blocks[j % 2], blocks);
+#pragma unroll
+            for (int c = 1; c < LEFT; c++) {
+                const T u = best->row[c];
+#pragma unroll
+                for (int r = 0; r < ROWS; r++) rows[r][c - 1] = plus_product(rows[r][c], -multipliers[r], u);
+            }
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) {
+                if (places[r] >= 0) a[first_place(r) + j * (Index)lda] = finished[r];
+            }
         }
-        const int pivot = best->place;
-        if (blockIdx.x == 0 && threadIdx.x == 0) pivots[j] = first_step + pivot + 1;
+    };
+    take_steps(Constant<WIDTH>());
+    if constexpr (WIDTH >= 8) take_steps(Constant<WIDTH * 3 / 4>());
+    take_steps(Constant<WIDTH / 2>());
+    if constexpr (WIDTH >= 8) take_steps(Constant<WIDTH / 4>());
 
-        T multipliers[ROWS], finished[ROWS];
+    const auto has_moved = [&](int r) { return places[r] >= 0 && places[r] != first_place(r); };
 #pragma unroll
-        for (int r = 0; r < ROWS; r++) {
-            places[r] = places[r] == pivot ? j : places[r] == j ? pivot : places[r];
-            T ratio = rows[r][0] * best->row[0];
-            if (!is_normal(best->size)) ratio = best->size == 0 ? rows[r][0] : quotient(rows[r][0], best->row[0]);
-            multipliers[r] = places[r] > j ? ratio : make(0);
-            finished[r] = places[r] > j ? ratio : rows[r][0];
-        }
-#pragma unroll
-        for (int c = 1; c < WIDTH; c++) {
-            // The last j entries are multipliers already.
-            const T u = c < WIDTH - j ? best->row[c] : make(0);
-#pragma unroll
-            for (int r = 0; r < ROWS; r++) rows[r][c - 1] = rows[r][c] - multipliers[r] * u;
-        }
-#pragma unroll
-        for (int r = 0; r < ROWS; r++) rows[r][WIDTH - 1] = finished[r];
-    }
-
+    for (int r = 0; r < ROWS; r++) load(r, has_moved(r));
+    // Nor may a block end while another can still write to it.
+    blocks > 1 ? Mailbox::meet() : __syncthreads();
 #pragma unroll
     for (int r = 0; r < ROWS; r++) {
 #pragma unroll
         for (int c = 0; c < WIDTH; c++) {
-            const int j = (c + steps) % WIDTH;
-            if (places[r] >= 0 && j < n) a[places[r] + j * (Index)lda] = rows[r][c];
+            if (has_moved(r) && c < n) a[places[r] + c * (Index)lda] = rows[r][c];
         }
     }
-    // No block may end while another can still write to it.
-    if (blocks > 1) Mailbox::meet();
 }
 
 #define FACTOR_PANEL(name, rows)                                                                                       \

@@ -20,13 +20,15 @@ template <int WIDTH, bool HAS_BLOCK> __device__ void factor(int n, int count, Op
     bool all_finite = true;
     T row[WIDTH];
     const auto load = [&](int left) {
+        const Operand own = a.from(0, i, left).anew();
 #pragma unroll
-        for (int c = 0; c < WIDTH; c++) row[c] = is_there && left + c < n ? a(i, left + c) : make(0);
+        for (int c = 0; c < WIDTH; c++) row[c] = is_there && left + c < n ? own(0, c) : make(0);
     };
     const auto store = [&](int left, int to) {
+        const Operand own = a.from(0, to, left).anew();
 #pragma unroll
         for (int c = 0; c < WIDTH; c++) {
-            if (is_there && left + c < n) a(to, left + c) = row[c], all_finite &= is_finite(row[c]);
+            if (is_there && left + c < n) own(0, c) = row[c], all_finite &= is_finite(row[c]);
         }
     };
     const auto offer_from = [&](int first, Offer<WIDTH>& offer) {

@@ -36,10 +36,11 @@ kernels! {
     ["split.cu"] {
         MEASURE_LINES = c"measure_lines", SPLIT_LINES = c"split_lines", JUDGE_LINES = c"judge_lines", UNSCALE = c"unscale"
     }
+    ["triangle_vector.cu"] { MULTIPLY_SQUARES = c"multiply_squares", ADD_SHARES = c"add_shares" }
     ["solve_vector.cu"] { SOLVE_VECTOR = c"solve_vector" }
     ["inverse.cu"] { INVERT_LEAVES = c"invert_leaves" }
     ["swaps.cu"] {
-        SWAP_FEW_ROWS = c"swap_few_rows", PLAN_SWAPS = c"plan_swaps", MOVE_ROWS = c"move_rows",
+        SWAP_FEW_ROWS = c"swap_few_rows", LIST_SWAPS = c"list_swaps", PLAN_SWAPS = c"plan_swaps", MOVE_ROWS = c"move_rows",
         SWAP_AND_SOLVE = c"swap_and_solve"
     }
     ["pivot.cuh", "lu.cu"] {

@@ -5,8 +5,8 @@ typedef unsigned long long Word;
 
 // A row that offers itself as the pivot's.
 template <int WIDTH> struct __align__(16) Offer {
-    T row[WIDTH];
     Word size, place;
+    T row[WIDTH];
 };
 
 // The bits of a size are in the order of sizes.

@@ -118,7 +118,7 @@ extern "C" __global__ __launch_bounds__(SIDE * SIDE) void factor_from_gram(int n
     });
     growth = sum_over_block(growth) / n;
     const Verdict found = growth <= 1.5 ? FACTORED : growth * epsilon * n < 0.01 ? NEEDS_ANOTHER_PASS : UNFIT;
-    *verdict = found;
+    if (threadIdx.x == 0 && threadIdx.y == 0) *(volatile int*)verdict = found;
     if (found != FACTORED) return for_own(share, [&](int i, int j, T&) { gram[i + j * ldg] = r[i][j]; });
 
     const auto shift = [&](int j, T pivot, int k) { return re(pivot) < 0 ? -r[j][k] : r[j][k]; };

@@ -16,11 +16,6 @@ __device__ inline T element(Shape shape, const T* a, Index lda, Index i, Index j
     return shape.is_hermitian ? a[j + i * lda] : make(0);
 }
 
-__device__ inline double modulus(T a) {
-    const double x = re(a), y = im(a);
-    return !IS_COMPLEX ? fabs(x) : x != x || y != y ? x + y : hypot(x, y);
-}
-
 __device__ inline double larger(double a, double b) { return b > a || b != b ? b : a; }
 
 // Combines a value from each thread of the block, and gives all of them the result.

@@ -31,6 +31,11 @@ __device__ inline T conj(T a) { return make(re(a), -im(a)); }
 __device__ inline bool is_zero(T a) { return re(a) == 0 && im(a) == 0; }
 __device__ inline bool is_finite(T a) { return isfinite(re(a)) && isfinite(im(a)); }
 
+__device__ inline double modulus(T a) {
+    const double x = re(a), y = im(a);
+    return !IS_COMPLEX ? fabs(x) : x != x || y != y ? x + y : hypot(x, y);
+}
+
 // Scaled first, so that the square of a large or a small divisor does not leave the range.
 __device__ inline T quotient(T a, T b) {
     const auto divided = [](T x, Real by) { return make(re(x) / by, im(x) / by); };

@@ -22,10 +22,11 @@ template <int N> __device__ void factor(int n, int count, Operand all, int* stat
 #pragma unroll
         for (int j = k + 1; j < N; j++) row[j] = plus_product(row[j], -row[k], conj(columns[k % 2][threadIdx.x / N * N + j]));
     }
+    const Operand factor = a.anew();
     const T root = make(sqrt(own_square));
 #pragma unroll
     for (int k = 0; k < N; k++) {
-        if (is_there && k <= i) a(0, k) = k == i ? root : row[k];
+        if (is_there && k <= i) factor(0, k) = k == i ? root : row[k];
     }
     const unsigned unfit = lanes_with<N>(!is_fit_pivot(own_square));
     if (is_there && i == 0) statuses[item] = __ffs(unfit);
@@ -56,7 +57,7 @@ template <int N> __device__ void solve(int sides, int n, int count, bool conjuga
 }
 
 #define FOR_ORDER(N)                                                                                                   \
-    extern "C" __global__ __launch_bounds__(THREADS) void factor_small_##N(int n, int count, Operand a, int* statuses) { \
+    extern "C" __global__ __launch_bounds__(THREADS, sizeof(T) > 8 ? 1 : N <= 8 ? 12 : 128 / N) void factor_small_##N(int n, int count, Operand a, int* statuses) { \
         factor<N>(n, count, a, statuses);                                                                              \
     }                                                                                                                  \
     extern "C" __global__ __launch_bounds__(THREADS) void solve_small_##N(int sides, int n, int count, int conjugate,  \

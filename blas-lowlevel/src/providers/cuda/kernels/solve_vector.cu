@@ -5,6 +5,7 @@
 
 constexpr int ROWS = 64;
 constexpr int THREADS = 256;
+constexpr int AHEAD = 4;
 constexpr int EACH = ROWS * ROWS / THREADS;
 
 __device__ inline bool is_pending(float x) { return __float_as_int(x) == -1; }
@@ -136,7 +137,18 @@ extern "C" __global__ __launch_bounds__(THREADS, 2) void solve_vector(int n, int
     };
     if (is_divided) {
 #pragma unroll
-        for (int k = 0; k < ROWS - 1; k++) subtract(k, from_lane(y[k / 32], k % 32));
+        for (int first = 0; first < ROWS; first += AHEAD) {
+            // Each lane finishes these entries for itself, which is quicker than a shuffle after each.
+            T known[AHEAD];
+#pragma unroll
+            for (int k = 0; k < AHEAD; k++) known[k] = from_lane(y[first / 32], first % 32 + k);
+#pragma unroll
+            for (int k = 0; k < AHEAD; k++) {
+#pragma unroll
+                for (int i = k + 1; i < AHEAD; i++) known[i] = known[i] - triangle[packed(first + i, first + k)] * known[k];
+                if (first + k < ROWS - 1) subtract(first + k, known[k]);
+            }
+        }
     } else {
 #pragma unroll 1
         for (int k = 0; k < ROWS - 1; k++) subtract(k, quotient(from_lane(k < 32 ? y[0] : y[1], k % 32), pivots[k]));

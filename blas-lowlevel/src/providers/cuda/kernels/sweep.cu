@@ -65,12 +65,17 @@ struct Reader {
         within = along_rows && row < rows ? FETCHED : rows - row;
     }
 
-    template <typename Wanted> __device__ void fetch(int left, Fetched& values, Wanted wanted) const {
+    // A bit for each of this thread's elements that lies in the matrix, or also under the diagonal of a square.
+    __device__ unsigned inside() const { return (1u << min(max(within, 0), FETCHED)) - 1; }
+    __device__ unsigned under_diagonal(int left) const {
+        const unsigned before = (1u << min(max(along_rows ? row - col - left : col + left - row + 1, 0), FETCHED)) - 1;
+        return inside() & (along_rows ? before : ~before);
+    }
+
+    __device__ void fetch(int left, unsigned wanted, Fetched& values) const {
         const T* from = first + (Index)left * col_stride;
 #pragma unroll
-        for (int s = 0; s < FETCHED; s++) {
-            values[s] = s < within && wanted(row + !along_rows * s, col + along_rows * s) ? from[(Index)s * step] : make(0);
-        }
+        for (int s = 0; s < FETCHED; s++) values[s] = wanted >> s & 1 ? from[(Index)s * step] : make(0);
     }
 
     __device__ void store(const Fetched& values, bool conjugate, T* to) const {
@@ -160,10 +165,11 @@ template <bool FACTORS> __device__ void finish_square(const Sweep& sweep, unsign
     Progress of_x{sweep.counters + 1 + item * down + row}, of_l{sweep.counters + 1 + item * down + col};
 
     Share share;
-    T* const corners[] = {&x(row_at(0), left + col_at(0, 0)), &x(row_at(1), left + col_at(0, 0))};
+    const Operand corner = x.from(0, row_at(0), left + col_at(0, 0));
     const auto for_stored = [&](int g, auto visit) {
+        const Operand own = corner.anew();
         for_own(share, g, [&](int r, int c, T& value) {
-            if (GROUP * g + c < ends[r]) visit(corners[r][(Index)(GROUP * g + c) * x.col], value);
+            if (GROUP * g + c < ends[r]) visit(own(8 * r, GROUP * g + c), value);
         });
     };
 #pragma unroll
@@ -179,8 +185,8 @@ template <bool FACTORS> __device__ void finish_square(const Sweep& sweep, unsign
     const auto fetch = [&](int k) {
         of_x.await(k / LEAF + 1);
         if (FACTORS) of_l.await(k / LEAF + 1);
-        x_reader.fetch(k, from_x, [](int, int) { return true; });
-        l_reader.fetch(k, from_l, [](int, int) { return true; });
+        x_reader.fetch(k, x_reader.inside(), from_x);
+        l_reader.fetch(k, l_reader.inside(), from_l);
     };
     if (left > 0) fetch(0);
 #pragma unroll 1
@@ -200,7 +206,7 @@ template <bool FACTORS> __device__ void finish_square(const Sweep& sweep, unsign
         const T pivot = t < cols && !sweep.unit ? l(t, left + t) : make(1);
         Fetched triangle[LEAF / STAGE];
 #pragma unroll
-        for (int s = 0; s < LEAF / STAGE; s++) l_reader.fetch(left + s * STAGE, triangle[s], [&](int j, int k) { return s * STAGE + k < j; });
+        for (int s = 0; s < LEAF / STAGE; s++) l_reader.fetch(left + s * STAGE, l_reader.under_diagonal(s * STAGE), triangle[s]);
         __syncthreads();
 #pragma unroll
         for (int s = 0; s < LEAF / STAGE; s++) l_reader.store(triangle[s], conjugate, shared.columns + s * STAGE * PITCH);

@@ -1,4 +1,5 @@
-//! Corrections by preconditioned GMRES, in the form that keeps the images of its directions orthonormal.
+//! Corrections by preconditioned GMRES or conjugate gradients. The one keeps the images of its directions orthonormal; the
+//! other the directions themselves, in the inner product of the matrix.
 
 use super::refine::{MOST_STEPS, can_finish};
 use super::single::SingleFactor;
@@ -40,7 +41,8 @@ fn correct_column<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
 ) -> Result<bool> {
     let (n, one, zero) = (residual.rows(), T::one(), T::zero());
-    let Some(lu) = a.lu() else { return Ok(false) };
+    // The half of a direction and its image with which the other images are compared.
+    let gauge = if a.lu().is_some() { n..2 * n } else { 0..n };
     // Each direction stands on its image, so that one product changes both.
     let (mut basis, mut weights) = (Matrix::zeros(2 * n, MOST_STEPS, ctx)?, Matrix::zeros(MOST_STEPS, 1, ctx)?);
     let mut correction = Matrix::zeros(n, 1, ctx)?;
@@ -57,15 +59,20 @@ fn correct_column<T: Scalar, B: Backend>(
         let [earlier, mut new] = basis.as_tile_mut().slice(.., ..=k).split_cols(k);
         let [mut direction, mut image] = new.reborrow().split_rows(n);
         // A residual that has hardly moved would give the last direction again.
-        if k > 0 && norms[k] > 0.9 * norms[k - 1] {
+        if k > 0 && a.lu().is_some() && norms[k] > 0.9 * norms[k - 1] {
             tile::copy(&earlier.as_view().slice(n.., k - 1..), &mut direction, ctx)?;
         } else {
             tile::geadd(Part::Full, Op::NoTrans, T::from_f64(norms[k].recip()), &residual, zero, &mut direction, ctx)?;
         }
-        // GMRES needs an operator that is the same at every step, which a solve in single precision is not.
-        tile::laswp(Direction::Forward, lu.pivots(), &mut direction, ctx)?;
-        solve_widened(Uplo::Lower, Diag::Unit, lu.factor(), &mut direction, ctx)?;
-        solve_widened(Uplo::Upper, Diag::NonUnit, lu.factor(), &mut direction, ctx)?;
+        // GMRES needs an operator that is the same at every step. A solve in single precision is that only beside the
+        // errors of a rough factor.
+        if let Some(lu) = a.lu().filter(|_| !a.is_rough) {
+            tile::laswp(Direction::Forward, lu.pivots(), &mut direction, ctx)?;
+            solve_widened(Uplo::Lower, Diag::Unit, lu.factor(), &mut direction, ctx)?;
+            solve_widened(Uplo::Upper, Diag::NonUnit, lu.factor(), &mut direction, ctx)?;
+        } else {
+            a.precondition(Op::NoTrans, &mut direction, ctx)?;
+        }
         a.multiply(one, direction.as_view(), zero, &mut image, ctx)?;
         *steps += 1;
         // Twice is enough to make Gram-Schmidt stable.
@@ -76,20 +83,22 @@ fn correct_column<T: Scalar, B: Backend>(
                 Op::NoTrans,
                 one,
                 &images,
-                &new.as_view().slice(n.., ..),
+                &new.as_view().slice(gauge.clone(), ..),
                 zero,
                 &mut weights,
                 ctx,
             )?;
             tile::gemm(Op::NoTrans, Op::NoTrans, -one, &earlier, &weights, one, &mut new, ctx)?;
         }
-        let length = tile::nrm2(&new.as_view().slice(n.., ..), ctx)?.to_f64();
+        let (own, image) = (new.as_view().slice(gauge.clone(), ..), new.as_view().slice(n.., ..));
+        // It is NaN if the matrix is not definite after all.
+        let length = tile::dotc(&own, &image, ctx)?.re().to_f64().sqrt();
         if !length.is_normal() {
             return Ok(false);
         }
         tile::scal(T::from_f64(length.recip()), &mut new, ctx)?;
         let [direction, image] = new.as_view().split_rows(n);
-        let share = tile::dotc(&image, &residual, ctx)?;
+        let share = tile::dotc(&new.as_view().slice(gauge.clone(), ..), &residual, ctx)?;
         tile::axpy(share, &direction, &mut correction, ctx)?;
         tile::axpy(-share, &image, &mut residual, ctx)?;
         norms.push(tile::nrm2(&residual, ctx)?.to_f64());
