@@ -3,6 +3,7 @@
 
 use super::refine::{MOST_STEPS, can_finish};
 use super::single::SingleFactor;
+use crate::Method;
 use crate::prelude::*;
 
 /// The first steps only find the outlying eigenvalues, and are not judged.
@@ -42,12 +43,13 @@ fn correct_column<T: Scalar, B: Backend>(
 ) -> Result<bool> {
     let (n, one, zero) = (residual.rows(), T::one(), T::zero());
     // The half of a direction and its image with which the other images are compared.
-    let gauge = if a.lu().is_some() { n..2 * n } else { 0..n };
+    let gauge = if a.method() == Method::Lu { n..2 * n } else { 0..n };
     // Each direction stands on its image, so that one product changes both.
     let (mut basis, mut weights) = (Matrix::zeros(2 * n, MOST_STEPS, ctx)?, Matrix::zeros(MOST_STEPS, 1, ctx)?);
     let mut correction = Matrix::zeros(n, 1, ctx)?;
     let mut norms = vec![tile::nrm2(&residual, ctx)?.to_f64()];
-    let goal = norms[0] * needed;
+    // Conjugate gradients cannot take back what rounding leaves along their earlier directions. A new residual can.
+    let goal = norms[0] * if a.method() == Method::Lu { needed } else { needed.max(1e-7) };
     for k in 0..MOST_STEPS {
         if norms[k] <= goal {
             break;
@@ -59,20 +61,12 @@ fn correct_column<T: Scalar, B: Backend>(
         let [earlier, mut new] = basis.as_tile_mut().slice(.., ..=k).split_cols(k);
         let [mut direction, mut image] = new.reborrow().split_rows(n);
         // A residual that has hardly moved would give the last direction again.
-        if k > 0 && a.lu().is_some() && norms[k] > 0.9 * norms[k - 1] {
+        if k > 0 && a.method() == Method::Lu && norms[k] > 0.9 * norms[k - 1] {
             tile::copy(&earlier.as_view().slice(n.., k - 1..), &mut direction, ctx)?;
         } else {
             tile::geadd(Part::Full, Op::NoTrans, T::from_f64(norms[k].recip()), &residual, zero, &mut direction, ctx)?;
         }
-        // GMRES needs an operator that is the same at every step. A solve in single precision is that only beside the
-        // errors of a rough factor.
-        if let Some(lu) = a.lu().filter(|_| !a.is_rough) {
-            tile::laswp(Direction::Forward, lu.pivots(), &mut direction, ctx)?;
-            solve_widened(Uplo::Lower, Diag::Unit, lu.factor(), &mut direction, ctx)?;
-            solve_widened(Uplo::Upper, Diag::NonUnit, lu.factor(), &mut direction, ctx)?;
-        } else {
-            a.precondition(Op::NoTrans, &mut direction, ctx)?;
-        }
+        a.precondition_steadily(&mut direction, ctx)?;
         a.multiply(one, direction.as_view(), zero, &mut image, ctx)?;
         *steps += 1;
         // Twice is enough to make Gram-Schmidt stable.
@@ -104,33 +98,4 @@ fn correct_column<T: Scalar, B: Backend>(
         norms.push(tile::nrm2(&residual, ctx)?.to_f64());
     }
     tile::copy(&correction, &mut residual, ctx).map(|()| true)
-}
-
-/// `X ← A⁻¹·X` for a triangle of a narrower scalar, whose block columns are converted one at a time.
-fn solve_widened<T: Scalar, B: Backend>(
-    uplo: Uplo,
-    diag: Diag,
-    a: TileRef<T::Single, B>,
-    x: &mut TileMut<T, B>,
-    ctx: &ExecutionContext<B>,
-) -> Result<()> {
-    let (n, width, one, plain) = (a.rows(), if B::QUEUED { 1024 } else { 32 }, T::one(), Op::NoTrans);
-    let mut lefts = (0..n).step_by(width);
-    while let Some(left) = if uplo == Uplo::Lower { lefts.next() } else { lefts.next_back() } {
-        let right = n.min(left + width);
-        let (rows, cut) = if uplo == Uplo::Lower { (left..n, right - left) } else { (0..right, left) };
-        ctx.workspace::<T, _>(rows.len(), right - left, |mut panel| {
-            tile::convert(Part::Full, &a.slice(rows.clone(), left..right), &mut panel, ctx)?;
-            let (mut blocks, mut sides) =
-                (panel.into_view().split_rows(cut), x.reborrow().slice(rows, ..).split_rows(cut));
-            if uplo == Uplo::Upper {
-                blocks.reverse();
-                sides.reverse();
-            }
-            let ([corner, coupling], [mut own, mut others]) = (blocks, sides);
-            tile::trsm(Side::Left, uplo, plain, diag, one, &corner, &mut own, ctx)?;
-            tile::gemm(plain, plain, -one, &coupling, &own, one, &mut others, ctx)
-        })?;
-    }
-    Ok(())
 }

@@ -3,6 +3,7 @@
 mod krylov;
 mod refine;
 mod single;
+mod widened;
 
 use std::fmt;
 

@@ -2,6 +2,7 @@
 
 use super::single::SingleFactor;
 use super::{Path, krylov};
+use crate::Method;
 use crate::prelude::*;
 
 /// The solves after which a factor in full precision would have been cheaper.
@@ -69,7 +70,7 @@ pub fn refine<T: Scalar, B: Backend>(
             break;
         }
         if path == Path::Refinement && rate > SLOW && error > n as f64 * f64::EPSILON && count <= MOST_KRYLOV_COLUMNS {
-            path = if a.lu().is_some() { Path::Gmres } else { Path::ConjugateGradients };
+            path = if a.method() == Method::Lu { Path::Gmres } else { Path::ConjugateGradients };
         } else if *steps >= FEWEST_STEPS
             && error > f64::EPSILON / 2.0
             && !can_finish(*steps, rate, f64::EPSILON / error)

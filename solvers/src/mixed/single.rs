@@ -1,5 +1,6 @@
 //! The single-precision factor of a matrix that has been scaled to fit it.
 
+use super::widened::solve_widened;
 use super::{Outcome, refine};
 use crate::prelude::*;
 use crate::scaling::{self, Scaling};
@@ -109,10 +110,6 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         }
     }
 
-    pub fn lu(&self) -> Option<&Lu<T::Single, B>> {
-        if let Factor::Lu(factor) = &self.factor { Some(factor) } else { None }
-    }
-
     pub fn method(&self) -> Method {
         if matches!(self.factor, Factor::Cholesky(_)) { Method::Cholesky } else { Method::Lu }
     }
@@ -146,6 +143,22 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
             (Factor::Cholesky(_), 1) => tile::hemv(Uplo::Lower, alpha, &a, &x, beta, y, ctx),
             (Factor::Cholesky(_), _) => tile::hemm(Side::Left, Uplo::Lower, alpha, &a, &x, beta, y, ctx),
             (Factor::Lu(_), _) => tile::gemm(Op::NoTrans, Op::NoTrans, alpha, &a, &x, beta, y, ctx),
+        }
+    }
+
+    /// `X ← A⁻¹·X` as one linear operator, which a Krylov method needs. A solve in single precision is that only beside the
+    /// errors of a rough factor.
+    pub fn precondition_steadily(&self, x: &mut TileMut<T, B>, ctx: &ExecutionContext<B>) -> Result<()> {
+        match &self.factor {
+            _ if self.is_rough => self.precondition(Op::NoTrans, x, ctx),
+            Factor::Cholesky(l) => [Op::NoTrans, Op::ConjTrans]
+                .into_iter()
+                .try_for_each(|op| solve_widened(Uplo::Lower, op, Diag::NonUnit, l.factor(), x, ctx)),
+            Factor::Lu(lu) => {
+                tile::laswp(Direction::Forward, lu.pivots(), x, ctx)?;
+                solve_widened(Uplo::Lower, Op::NoTrans, Diag::Unit, lu.factor(), x, ctx)?;
+                solve_widened(Uplo::Upper, Op::NoTrans, Diag::NonUnit, lu.factor(), x, ctx)
+            }
         }
     }
 
