@@ -90,6 +90,9 @@ pub trait ContextExt<B: Backend>: Sized {
     /// Runs `body` with `rules`, such as `potrf:cusolver,default:native`, ahead of the context's other rules.
     fn with_ops<R>(&self, rules: &str, body: impl FnOnce(&Self) -> Result<R>) -> Result<R>;
 
+    /// The same behind the context's other rules, so that a library leaves its user the last word.
+    fn with_default_ops<R>(&self, rules: &str, body: impl FnOnce(&Self) -> Result<R>) -> Result<R>;
+
     /// Runs `body` with `tuning` in place of the context's own. Rules still come first.
     fn with_tuning<R>(&self, tuning: &Tuning<B>, body: impl FnOnce(&Self) -> R) -> R;
 
@@ -108,6 +111,10 @@ impl<B: Backend> ContextExt<B> for ExecutionContext<B> {
 
     fn with_ops<R>(&self, rules: &str, body: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
         Policy::of(self).with_rules(rules, "rules")?.scope(self, body)
+    }
+
+    fn with_default_ops<R>(&self, rules: &str, body: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        Policy::of(self).with_default_rules(rules)?.scope(self, body)
     }
 
     fn with_tuning<R>(&self, tuning: &Tuning<B>, body: impl FnOnce(&Self) -> R) -> R {

@@ -47,7 +47,7 @@ impl Backend for Cpu {
     }
 
     #[inline]
-    fn preferred(call: &Call) -> Option<&'static Provider<Self>> {
+    fn preferred(call: &Call, _: &ExecutionContext<Self>) -> Option<&'static Provider<Self>> {
         use Routine::*;
         let (rows, cols) = call.shape;
         match call.routine {

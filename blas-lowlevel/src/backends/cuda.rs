@@ -1,6 +1,6 @@
 //! The tables for NVIDIA GPUs, measured on an H100.
 
-use tileblas_handles::Cuda;
+use tileblas_handles::{Cuda, DType};
 
 use crate::prelude::*;
 use crate::providers::cuda::{self, CublasBatches, CudaKernels, Cusolver, CusolverBatches, KernelBatches, MatrixUnits};
@@ -49,8 +49,9 @@ impl Backend for Cuda {
     }
 
     #[inline]
-    fn preferred(call: &Call) -> Option<&'static Provider<Self>> {
+    fn preferred(call: &Call, ctx: &ExecutionContext<Self>) -> Option<&'static Provider<Self>> {
         match call.routine {
+            _ if cuda::require_kernels(ctx).is_err() => None,
             Routine::Potrf | Routine::Trsm | Routine::Potrs | Routine::Getrs => Some(&NATIVE),
             Routine::PotrfBatched | Routine::TrsmBatched | Routine::GetrsBatched => Some(&NATIVE),
             Routine::GetrfBatched if call.shape.0 <= 512 => Some(&NATIVE),
@@ -74,7 +75,7 @@ impl Backend for Cuda {
         }
     }
 
-    fn tile_size(call: &Call, _: &ExecutionContext<Self>) -> usize {
+    fn tile_size(call: &Call, ctx: &ExecutionContext<Self>) -> usize {
         let n = call.shape.0;
         match call.uplo {
             None if call.routine == Routine::Geqrf && n < 768 => n,
@@ -83,7 +84,9 @@ impl Backend for Cuda {
                 513..=10000 => 256,
                 _ => 512,
             },
-            Some(_) if n <= cuda::knob("P1", 6144) => n,
+            Some(Uplo::Lower) if n <= 18000 && cuda::require_kernels(ctx).is_err() => n,
+            // Only real double precision has the matrix units in our kernel.
+            Some(_) if n <= cuda::knob("P1", if call.dtype == DType::F64 { 6144 } else { 2048 }) => n,
             Some(_) => cuda::knob("PT", 1024),
         }
     }

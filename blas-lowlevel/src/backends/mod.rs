@@ -35,7 +35,7 @@ pub trait Backend: Device {
     }
 
     /// The provider to try ahead of that order.
-    fn preferred(_call: &Call) -> Option<&'static Provider<Self>> {
+    fn preferred(_call: &Call, _ctx: &ExecutionContext<Self>) -> Option<&'static Provider<Self>> {
         None
     }
 

@@ -42,7 +42,7 @@ fn choose_and_run<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
     attempt: &mut dyn FnMut(&dyn Routines<T, B>) -> Attempt,
 ) -> Result<()> {
-    let built_in = || B::preferred(call).or_else(|| B::providers().first().copied());
+    let built_in = || B::preferred(call, ctx).or_else(|| B::providers().first().copied());
     let first = ctx.read_extension(|policy: Option<&Policy<B>>| match policy {
         None => built_in(),
         Some(policy) if policy.log.is_none() && policy.excluded.is_none() => {
@@ -73,7 +73,7 @@ fn offer_in_turn<T: Scalar, B: Backend>(
         declined.extend(policy.excluded.map(|name| (name, "is left out of this context")));
         policy.log.clone()
     });
-    let built_in = B::preferred(call).into_iter().chain(B::providers().iter().copied());
+    let built_in = B::preferred(call, ctx).into_iter().chain(B::providers().iter().copied());
     for (provider, reason) in candidates.into_iter().chain(built_in.map(|provider| (provider, Reason::BuiltIn))) {
         if declined.iter().any(|(name, _)| *name == provider.name) {
             continue;

@@ -58,6 +58,14 @@ impl<B: Backend> Policy<B> {
         Ok(self)
     }
 
+    /// Puts them last.
+    pub fn with_default_rules(mut self, text: &str) -> Result<Self> {
+        let earlier = self.rules.len();
+        self = self.with_rules(text, "rules")?;
+        self.rules.rotate_right(earlier);
+        Ok(self)
+    }
+
     pub fn with_tuning(self, tuning: Tuning<B>) -> Self {
         Self { tuning: Some(Arc::new(tuning)), file: None, ..self }
     }

@@ -60,6 +60,13 @@ pub(crate) fn require(condition: bool, why: &'static str) -> Attempt {
     if condition { Ok(()) } else { Err(Refusal::Declined(why)) }
 }
 
+/// Declines if an attempt, which writes only at its end, has found no room for its workspace.
+#[cfg(feature = "cuda")]
+pub(crate) fn unless_out_of_memory(attempt: Result<Attempt>) -> Attempt {
+    require(!matches!(attempt, Err(Error::OutOfMemory { .. })), "has no room for its workspace")?;
+    attempt?
+}
+
 struct DynRoutines<B>(PhantomData<B>);
 
 impl<B: Backend> ScalarFamily for DynRoutines<B> {

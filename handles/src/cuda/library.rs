@@ -40,7 +40,7 @@ pub(super) static DRIVER: Library = library!(
      cuStreamDestroy_v2 cuStreamSynchronize cuStreamWaitEvent cuEventCreate cuEventRecord cuEventDestroy_v2
      cuMemPoolCreate cuMemPoolSetAttribute cuMemAllocFromPoolAsync cuMemFreeAsync cuMemAlloc_v2 cuMemFree_v2
      cuMemsetD8Async cuMemcpyAsync cuMemcpy2DAsync_v2 cuModuleLoadData cuModuleGetFunction cuLaunchKernel
-     cuFuncSetAttribute"
+     cuFuncSetAttribute cuStreamQuery cuMemAllocHost_v2 cuMemFreeHost"
 );
 
 /// cuBLAS.

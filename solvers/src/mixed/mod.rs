@@ -89,7 +89,7 @@ enum Precision {
 }
 
 /// Under this order, the steps that rough products add cost more than they save.
-const LEAST_ROUGH_ORDER: usize = 4096;
+const LEAST_ROUGH_ORDER: usize = 6000;
 
 #[allow(clippy::large_enum_variant, reason = "there is one for a whole matrix")]
 enum Factor<'a, T: Scalar, B: Backend> {
@@ -104,7 +104,7 @@ impl<'a, T: Scalar, B: Backend> MixedSystem<'a, T, B> {
         check_square(a)?;
         let next = if T::DTYPE == <T::Single as Scalar>::DTYPE || method == Method::Qr || a.is_empty() {
             Precision::Full
-        } else if B::ROUGH_PRODUCTS.is_some() && a.rows() >= LEAST_ROUGH_ORDER {
+        } else if a.rows() >= LEAST_ROUGH_ORDER && single::has_rough_products::<T::Single, B>(ctx)? {
             Precision::Rough
         } else {
             Precision::Single
@@ -127,6 +127,10 @@ impl<'a, T: Scalar, B: Backend> MixedSystem<'a, T, B> {
                 matches!(made, Err(Error::NotPositiveDefinite { position, .. }) if position < a.rows() / 2);
             self.factor = unless_numerical(made)?.map(Factor::Single);
             self.next = if is_rough && !broke_early { Precision::Single } else { Precision::Full };
+        }
+        if self.factor.is_none() && T::DTYPE != <T::Single as Scalar>::DTYPE && a.rows() >= LEAST_ROUGH_ORDER {
+            // The products may have left as much as the new factor needs.
+            ctx.release_workspace();
         }
         let factor =
             self.factor.take().map_or_else(|| System::of_tile(a, tile_size, method, ctx).map(Factor::Full), Ok)?;

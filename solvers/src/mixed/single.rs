@@ -68,7 +68,7 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         let mut rounded = Matrix::<T::Single, B>::zeros(n, n, ctx)?;
         tile::convert(part, &scaled.as_ref().map_or(a, |(copy, _)| copy.as_tile()), &mut rounded, ctx)?;
         let rules = B::ROUGH_PRODUCTS.filter(|_| is_rough).unwrap_or(B::SINGLE_PRODUCTS);
-        let factor = ctx.with_ops(rules, |ctx| {
+        let factor = ctx.with_default_ops(rules, |ctx| {
             if is_definite {
                 ctx.deferred(|ctx| {
                     cholesky(tiled_like(tile_size, Routine::Potrf, &mut rounded, ctx), Uplo::Lower, ctx).map(drop)
@@ -93,17 +93,14 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         let mut probe = condition::patternless::<T, B>(n, ctx)?;
         self.precondition(Op::ConjTrans, &mut probe.as_tile_mut(), ctx)?;
         tile::scal(T::from_f64(largest(&probe)?.recip()), &mut probe, ctx)?;
-        let mut x = Matrix::from_tile(&probe, ctx)?;
-        self.precondition(Op::NoTrans, &mut x.as_tile_mut(), ctx)?;
-        if !self.is_rough && condition(&x)? * f64::from(f32::EPSILON) < 0.1 {
-            return Ok(true);
+        if !self.is_rough {
+            let mut x = Matrix::from_tile(&probe, ctx)?;
+            self.precondition(Op::NoTrans, &mut x.as_tile_mut(), ctx)?;
+            if condition(&x)? * f64::from(f32::EPSILON) < 0.1 {
+                return Ok(true);
+            }
         }
-        // What lies outside the range, which is by now most of the probe, would stay in its residual.
-        let mut residual = Matrix::from_tile(&probe, ctx)?;
-        self.multiply(-T::one(), x.as_tile(), T::one(), &mut residual.as_tile_mut(), ctx)?;
-        if largest(&residual)? < 0.05 && condition(&x)? * f64::EPSILON < 1e-3 {
-            return Ok(true);
-        }
+        // What lies outside the range would stay in the residual.
         match refine(self, probe.as_tile(), 1e-5, &mut 0, ctx)? {
             Some(Outcome { x, .. }) => Ok(condition(&x)? * f64::EPSILON < 0.1),
             None => Ok(false),
@@ -173,4 +170,13 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
             tile::convert(Part::Full, &rounded, x, ctx)
         })
     }
+}
+
+/// Whether the backend has rough products, and neither the device nor the user's rules turn them down.
+pub fn has_rough_products<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<bool> {
+    let Some(rules) = B::ROUGH_PRODUCTS else { return Ok(false) };
+    let (a, mut c, one) = (Matrix::<T, B>::zeros(8, 8, ctx)?, Matrix::zeros(8, 8, ctx)?, T::one());
+    let product = |ctx: &_| tile::gemm(Op::NoTrans, Op::NoTrans, one, &a, &a, one, &mut c, ctx);
+    let (made, report) = ctx.explain(|ctx| ctx.with_default_ops(rules, product));
+    made.map(|()| B::providers_on_request().iter().any(|provider| report.ran(Routine::Gemm, provider.name())))
 }

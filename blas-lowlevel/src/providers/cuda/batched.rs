@@ -121,7 +121,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for KernelBatches {
 /// Whether a column of statuses is known to have only zeros. That is quicker to ask than to fetch them. It waits.
 pub fn none_failed(statuses: View<i32, Cuda>, ctx: &ExecutionContext<Cuda>) -> Result<bool> {
     const BLOCKS: usize = 32;
-    let Ok(kernel) = kernels::SUMMARIZE_STATUSES.load::<f64>(ctx) else { return Ok(false) };
+    let (Ok(kernel), 1) = (kernels::SUMMARIZE_STATUSES.load::<f64>(ctx), statuses.cols()) else { return Ok(false) };
     let (count, first) = (statuses.rows() as i64, raw(&statuses).0);
     // SAFETY: these are the kernel's parameters, and each block writes one word of the summary.
     let summary: [i32; BLOCKS] = unsafe {

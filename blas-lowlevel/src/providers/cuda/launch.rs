@@ -68,8 +68,7 @@ impl Kernel {
 
     /// The kernel for `T` on the context's GPU, or a refusal that leaves the call to a fallback.
     pub fn load<T: Scalar>(&self, ctx: &ExecutionContext<Cuda>) -> Attempt<Function> {
-        require(ctx.settings().kernels, "has its kernels turned off")?;
-        require(NVRTC.load().is_ok(), "needs NVRTC for its kernel")?;
+        require_kernels(ctx)?;
         let gpu = ctx.queue().gpu();
         let slot = self.loaded.get(gpu.index()).map(|slots| &slots[T::DTYPE as usize]);
         let function = slot.and_then(|slot| *slot.get_or_init(|| self.find(gpu, T::DTYPE).ok()));
@@ -93,6 +92,11 @@ impl Kernel {
         }
         Ok(function)
     }
+}
+
+pub fn require_kernels(ctx: &ExecutionContext<Cuda>) -> Attempt {
+    require(ctx.settings().kernels, "has its kernels turned off")?;
+    require(NVRTC.load().is_ok(), "needs NVRTC for its kernel")
 }
 
 /// The kernels of one file share a module, which stays loaded until the process ends.

@@ -8,7 +8,7 @@ use super::split;
 use crate::prelude::*;
 use crate::providers::gpu::Vendor;
 use crate::providers::gpu::binding::{Aligned, bind, int, raw};
-use crate::providers::require;
+use crate::providers::{require, unless_out_of_memory};
 use crate::views;
 
 pub(crate) enum MatrixUnits {
@@ -103,10 +103,10 @@ impl MatrixUnits {
         if part == Part::Full {
             return multiply(beta, c);
         }
-        ctx.workspace(c.rows(), c.cols(), |mut full| {
+        unless_out_of_memory(ctx.workspace(c.rows(), c.cols(), |mut full| {
             Ok(multiply(T::zero(), full.reborrow())
                 .and_then(|()| Ok(views::geadd(part, Op::NoTrans, T::one(), full.as_view(), beta, c, ctx)?)))
-        })?
+        }))
     }
 }
 

@@ -21,6 +21,7 @@ mod vendor_batched;
 
 pub(crate) use batched::{KernelBatches, none_failed};
 pub(crate) use cusolver::{Cusolver, Spectral};
+pub(crate) use launch::require_kernels;
 pub(crate) use matrix_units::MatrixUnits;
 pub(crate) use native::{CudaKernels, version as native_version};
 pub(crate) use vendor::{cublas_version, cusolver_version};

@@ -12,7 +12,7 @@ use super::launch::{Argument, fill_bytes};
 use super::matrix_units::Arithmetic;
 use crate::prelude::*;
 use crate::providers::gpu::binding::{int, raw};
-use crate::providers::require;
+use crate::providers::{require, unless_out_of_memory};
 use crate::views;
 
 /// As in the kernels: the side of a block's square, the words of a `Line`, and the faults.
@@ -72,8 +72,7 @@ pub fn multiply(
             })
         })
     });
-    require(!matches!(attempt, Err(Error::OutOfMemory { .. })), "has no room for the halves")?;
-    attempt?
+    unless_out_of_memory(attempt)
 }
 
 /// Fills `lines`, which come as zeros, and `halves`. Of each cut's three parts, the one at place `low` has the low halves.

@@ -11,9 +11,6 @@ use crate::providers::gpu::batched::{LARGEST_BATCH, NOTHING_TO_READ, factor_chol
 use crate::providers::gpu::binding::{Aligned, bind, int, names, raw, require_32_bits};
 use crate::providers::require;
 
-/// The most bytes of items that are copied at once.
-const LARGEST_COPY: usize = 512 << 20;
-
 /// A layer of the `cublas` provider.
 pub(crate) struct CublasBatches;
 
@@ -33,6 +30,10 @@ mod blas {
 
 bind! { SOLVER;
     fn potrfs = names!("potrfBatched"), (uplo: Uplo, n: c_int, a: *mut u64, lda: c_int, info: *mut c_int, count: c_int);
+}
+
+fn items_in_a_copy<T: Scalar>(batch: &BatchMut<T, Cuda>) -> usize {
+    ((512 << 20) / size_of::<T>() / batch.storage().rows()).max(1)
 }
 
 /// Lends `call` the addresses of the items that serve `count` places, and their leading dimension.
@@ -88,7 +89,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CublasBatches {
         // It gives an item one block, so a loop does better with large ones unless they fill the GPU.
         require(a.shape().0 <= 512 || (a.shape().0 <= 1024 && a.count() >= 128), "is slow for a few large items")?;
         require_32_bits(&[a.as_view().item(0)])?;
-        let (n, len) = (a.shape().0, (LARGEST_COPY / size_of::<T>() / a.storage().rows()).max(1));
+        let (n, len) = (a.shape().0, items_in_a_copy(&a));
         a.chunks(len).zip(pivots.chunks(len)).zip(statuses.row_chunks(len)).try_for_each(
             |((mut a, mut pivots), mut statuses)| {
                 ctx.workspace(a.storage().rows(), a.count(), |mut copy| {
@@ -130,20 +131,24 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CusolverBatches {
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         require_32_bits(&[a.as_view().item(0)])?;
-        factor_cholesky(a, statuses, ctx, |a, info| {
-            let (n, ld, count, mut storage) = (a.shape().0, a.ld(), a.count(), a.into_storage());
-            let stored = |j: usize| if uplo == Uplo::Lower { j * ld + j..j * ld + n } else { j * ld..j * ld + j + 1 };
-            ctx.workspace(storage.rows(), count, |mut copy| {
-                copy.copy_from(storage.as_view(), ctx)?;
-                let factored =
-                    with_addresses(&BatchView::new(copy.reborrow(), (n, n), ld)?, count, ctx, |a, lda| unsafe {
-                        potrfs::<T, _>(ctx, uplo, int(n), a, lda, info, int(count))
-                    });
-                for j in (0..n).filter(|_| factored.is_ok()) {
-                    storage.reborrow().slice(stored(j), ..).copy_from(copy.as_view().slice(stored(j), ..), ctx)?;
-                }
-                Ok(factored)
-            })?
+        let len = items_in_a_copy(&a);
+        a.chunks(len).zip(statuses.row_chunks(len)).try_for_each(|(a, statuses)| {
+            factor_cholesky(a, statuses, ctx, |a, info| {
+                let (n, ld, count, mut storage) = (a.shape().0, a.ld(), a.count(), a.into_storage());
+                let stored =
+                    |j: usize| if uplo == Uplo::Lower { j * ld + j..j * ld + n } else { j * ld..j * ld + j + 1 };
+                ctx.workspace(storage.rows(), count, |mut copy| {
+                    copy.copy_from(storage.as_view(), ctx)?;
+                    let factored =
+                        with_addresses(&BatchView::new(copy.reborrow(), (n, n), ld)?, count, ctx, |a, lda| unsafe {
+                            potrfs::<T, _>(ctx, uplo, int(n), a, lda, info, int(count))
+                        });
+                    for j in (0..n).filter(|_| factored.is_ok()) {
+                        storage.reborrow().slice(stored(j), ..).copy_from(copy.as_view().slice(stored(j), ..), ctx)?;
+                    }
+                    Ok(factored)
+                })?
+            })
         })
     }
 }

@@ -114,14 +114,17 @@ struct __align__(16) Shared {
 };
 __shared__ Shared shared;
 
-// Substitution in one group. Each row lies in four neighbouring lanes, and the triangle has zeros on its diagonal.
+// Substitution in one group. Each row lies in four neighbouring lanes.
 __device__ inline void solve_group(Share& share, int g) {
     const T* weights = shared.columns + col_at(g, 0);
 #pragma unroll
     for (int k = GROUP * g; k < GROUP * (g + 1) - 1; k++) {
         T known[2];
         for (int r = 0; r < 2; r++) known[r] = from_lane(share[g][r][k % 2], k % GROUP / 2, 4) * shared.diagonal[k];
-        for_own(share, g, [&](int r, int c, T& value) { value = plus_product(value, -known[r], weights[at(c, k)]); });
+        for_own(share, g, [&](int r, int c, T& value) {
+            const T weight = weights[at(c, k)];
+            if (col_at(0, c) > k % GROUP) value = plus_product(value, -known[r], weight);
+        });
     }
     for_own(share, g, [&](int, int c, T& value) { value = value * shared.diagonal[col_at(g, c)]; });
 }
