@@ -23,6 +23,7 @@ pub use tileblas_lowlevel::{
     Reason, Report, Routine, Seen, Side, Symmetry, Uplo, pointers as lowlevel,
 };
 pub use tileblas_solvers as solvers;
+pub use tileblas_sparse as sparse;
 pub use tileblas_tiles::{
     AsBatch, AsBatchMut, AsTile, AsTileMut, Batch, Failures, Matrix, TileMut, TileRef, Tiled, tile,
 };
@@ -33,6 +34,7 @@ pub use tileblas_tiles::{
 #[doc = include_str!("../docs/providers.md")]
 #[doc = include_str!("../docs/run-time-types.md")]
 #[doc = include_str!("../docs/solvers.md")]
+#[doc = include_str!("../docs/sparse.md")]
 #[doc = include_str!("../docs/tile-algorithms.md")]
 #[doc = include_str!("../docs/tuning.md")]
 struct Manual;
@@ -44,7 +46,7 @@ pub mod prelude {
     pub use crate::{
         AsBatch, AsBatchMut, AsTile, AsTileMut, Backend, Batch, ContextExt, Cpu, Cuda, Diag, Direction, Eigen, Error,
         ExecutionContext, Matrix, Norm, Op, OpenCl, Part, Pencil, Pivots, RealScalar, Result, Rocm, Scalar, Side,
-        Symmetry, TileMut, TileRef, Uplo, c32, c64, lowlevel, solvers, tile,
+        Symmetry, TileMut, TileRef, Uplo, c32, c64, lowlevel, solvers, sparse, tile,
     };
 }
 
@@ -52,7 +54,7 @@ pub mod prelude {
 pub mod extend {
     pub use tileblas_handles::{CpuQueue, Device, Job, Operand, PerScalar, Pitched, ScalarFamily, StatusReader};
     pub use tileblas_lowlevel::{
-        Alpha, AnyView, Attempt, COMPOSED, ON_THE_HOST, Pointwise, Provider, Refusal, RoutineSet, Routines, Structure,
-        views,
+        Alpha, AnyView, Attempt, COMPOSED, ON_THE_HOST, Pointwise, Provider, Refusal, RoutineSet, Routines, SparseRef,
+        Structure, views,
     };
 }

@@ -1,6 +1,7 @@
 //! Seeded test matrices. An element depends only on the seed and its place, so every backend gets the same matrix.
 
 use crate::prelude::*;
+use crate::sparse::{HostSparse, Locality};
 
 /// SplitMix64's output function.
 fn mix(state: u64) -> u64 {
@@ -38,4 +39,14 @@ pub fn positive_definite<T: Scalar, B: Backend>(
         std::cmp::Ordering::Equal => T::from_f64(1.5 * n as f64 + element::<f64>(seed, i, i)),
     };
     Matrix::from_fn(n, n, entry, ctx)
+}
+
+/// A square sparse matrix with up to `per_row` entries in each row: on the diagonals nearest the main one, or anywhere.
+pub fn sparse<T: Scalar>(n: usize, per_row: usize, locality: Locality, seed: u64) -> Result<HostSparse<T>> {
+    let column = |i: usize, k: usize| match locality {
+        Locality::Local => (i + n + k % n - per_row.min(n) / 2) % n,
+        Locality::Scattered => ((element::<f64>(!seed, i, k) + 1.0) / 2.0 * n as f64) as usize % n,
+    };
+    let triplets = (0..n).flat_map(|i| (0..per_row).map(move |k| (i, column(i, k), element(seed, i, k))));
+    HostSparse::from_triplets((n, n), &Vec::from_iter(triplets))
 }

@@ -21,11 +21,28 @@ pub struct Operands<T: Scalar, B: Backend> {
     /// Factor objects with the same values as the matrices of those kinds.
     pub lu: Option<solvers::Lu<T, B>>,
     pub qr: Option<solvers::Qr<T, B>>,
+    pub sparse: Option<Rc<sparse::SparseMatrix<T, B>>>,
     /// The rows of a tall matrix.
     pub rows: usize,
 }
 
 impl<T: Scalar, B: Backend> Operands<T, B> {
+    pub fn new(matrices: Vec<Matrix<T, B>>, n: usize, ctx: &ExecutionContext<B>) -> Result<Self> {
+        let (reals, pivots, returned) = (Matrix::zeros(n, 1, ctx)?, Pivots::new(0, 0, ctx)?, Rc::default());
+        Ok(Self {
+            matrices,
+            reals,
+            pivots,
+            batch_pivots: None,
+            returned,
+            result: None,
+            lu: None,
+            qr: None,
+            sparse: None,
+            rows: n,
+        })
+    }
+
     /// The number of eigenvalues in a range.
     pub fn lowest(&self) -> usize {
         self.reals.rows().div_ceil(10)
@@ -41,6 +58,8 @@ pub struct Peer {
     pub run: Box<dyn FnMut()>,
     /// Waits for what `run` has queued.
     pub wait: Box<dyn Fn()>,
+    /// Brings a result from another process into the output.
+    pub fetch: Box<dyn Fn()>,
     /// Sets the library up before a turn.
     pub begin_turn: Box<dyn Fn()>,
     /// How long its threads keep spinning after a turn.
@@ -49,8 +68,8 @@ pub struct Peer {
 
 impl Peer {
     pub fn new(name: impl Into<String>, run: impl FnMut() + 'static) -> Self {
-        let (wait, begin_turn) = (Box::new(|| ()), Box::new(|| ()));
-        Self { name: name.into(), run: Box::new(run), wait, begin_turn, lingers: Duration::ZERO }
+        let (wait, fetch, begin_turn) = (Box::new(|| ()), Box::new(|| ()), Box::new(|| ()));
+        Self { name: name.into(), run: Box::new(run), wait, fetch, begin_turn, lingers: Duration::ZERO }
     }
 }
 

@@ -27,6 +27,12 @@ struct Arguments {
     /// The rows of a tall matrix [default: 4n], or the items of a batch [default: 100000, or as many as fit in 400 MB].
     #[arg(long)]
     rows: Option<usize>,
+    /// For `spmm`, where n counts the dense columns and 1 is `spmv`: families of matrices, or Matrix Market files.
+    #[arg(long, value_delimiter = ',', default_values = cases::sparse::FAMILIES)]
+    matrix: Vec<String>,
+    /// The order of their blocks.
+    #[arg(long, default_value = "1")]
+    block: usize,
     /// The condition of the matrix in a mixed-precision solve.
     #[arg(long, default_value = "1e2")]
     condition: f64,
@@ -55,10 +61,10 @@ struct Arguments {
 
 fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
     let known = cases::all::<T, B>();
-    let is_known = |name: &String| name == "all" || known.iter().any(|problem| problem.name == name);
+    let is_known = |name: &String| name == "all" || name == "spmm" || known.iter().any(|problem| problem.name == name);
     if let Some(name) = arguments.routine.iter().find(|name| !is_known(name)) {
         let names = known.iter().map(|problem| problem.name).collect::<Vec<_>>().join(", ");
-        return Err(Error::invalid("compare", "routine", format!("`{name}` is not `all` or one of {names}")));
+        return Err(Error::invalid("compare", "routine", format!("`{name}` is not `all`, `spmm` or one of {names}")));
     }
     let builder = || ExecutionContext::<B>::builder().ops(&arguments.ops);
     let mut contexts =
@@ -66,7 +72,8 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
     if contexts.is_empty() {
         contexts.push(builder().build()?);
     }
-    let rules = B::providers().iter().map(|provider| format!("default:{}", provider.name()));
+    let algorithms = B::algorithms().iter().filter(|_| arguments.routine.iter().any(|name| name == "spmm"));
+    let rules = B::providers().iter().chain(algorithms).map(|provider| format!("default:{}", provider.name()));
     let forced = rules.map(|rule| (rule.clone(), builder().ops(rule)));
     let forced = forced
         .chain(arguments.forced.iter().flatten().map(|&tile| (format!("tile {tile}"), builder().tile_size(tile))));
@@ -98,13 +105,61 @@ fn run<T: Number, B: Peers>(arguments: &Arguments) -> Result<()> {
                 };
                 let outcome = outcome.inspect_err(|_| eprintln!("in {} of order {n}:", problem.name))?;
                 let (routine, work, tile) = (problem.name, problem.work.amount::<T>(m, n), ctx.settings().tile_size);
-                let streaming = is_batch.then(|| {
-                    cases::batched::streaming_seconds(&case.operands.matrices[case.operands.matrices.len() - 1], ctx)
-                });
+                let streaming = is_batch.then(|| cases::batched::streaming_seconds(work.0, ctx));
                 let bandwidth_share = streaming.transpose()?.map(|seconds| seconds / outcome.seconds);
-                let label = table::Label { bandwidth_share, routine, backend: B::NAME, dtype: T::DTYPE, n, work, tile };
+                let label = table::Label {
+                    sparse: None,
+                    bandwidth_share,
+                    routine,
+                    backend: B::NAME,
+                    dtype: T::DTYPE,
+                    n,
+                    work,
+                    tile,
+                };
                 if arguments.json { table::print_json(&label, &outcome) } else { table::print_row(&label, &outcome) }
             }
+        }
+    }
+    if arguments.routine.iter().any(|name| name == "spmm") {
+        run_sparse::<T, B>(arguments, &forced, &contexts[0])
+    } else {
+        Ok(())
+    }
+}
+
+fn run_sparse<T: Number, B: Peers>(
+    arguments: &Arguments,
+    forced: &[(String, ExecutionContext<B>)],
+    ctx: &ExecutionContext<B>,
+) -> Result<()> {
+    for name in &arguments.matrix {
+        let prepared = cases::sparse::Prepared::<T, B>::new(name, arguments.rows, arguments.block, ctx)?;
+        for &n in &arguments.n {
+            let (mut case, (bytes, operations)) = (prepared.case(n, ctx)?, prepared.work(n));
+            case.peers.retain(|peer| peer.name.starts_with(&arguments.peer));
+            let least = Duration::from_secs_f64(arguments.seconds);
+            let outcome = match (forced.is_empty(), case.peers.is_empty()) {
+                (true, true) => Err(Error::unavailable(format!("a peer for {name}"), "none takes it")),
+                (true, false) => measure::compare(&mut case, None, least, ctx),
+                _ => measure::against_forced(&mut case, forced, least, ctx),
+            }?;
+            let bandwidth_share = Some(cases::batched::streaming_seconds(bytes, ctx)? / outcome.seconds);
+            let (analysis_bytes, block) = (prepared.device.pattern().analysis_bytes(), arguments.block);
+            let sparse =
+                Some(table::Sparse { name, block, operations, setup_seconds: prepared.seconds, analysis_bytes });
+            let (routine, work) = (if n == 1 { "spmv" } else { "spmm" }, (bytes, "GB/s"));
+            let label = table::Label {
+                sparse,
+                bandwidth_share,
+                routine,
+                backend: B::NAME,
+                dtype: T::DTYPE,
+                n,
+                work,
+                tile: None,
+            };
+            if arguments.json { table::print_json(&label, &outcome) } else { table::print_row(&label, &outcome) }
         }
     }
     Ok(())

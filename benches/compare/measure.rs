@@ -77,6 +77,7 @@ pub fn result_of<T: Scalar, B: Backend>(
     case.reset(ctx)?;
     peer.inspect(|&index| (case.peers[index].begin_turn)());
     time(case, peer, 1, ctx)?;
+    peer.inspect(|&index| (case.peers[index].fetch)());
     let fingerprint = case.fingerprint(ctx)?;
     second.map_or(Ok(()), |saved| tile::lacpy(Part::Full, &saved, &mut case.operands.matrices[1], ctx))?;
     Ok(fingerprint)
@@ -126,7 +127,8 @@ pub fn compare<T: Scalar, B: Backend>(
     let (once, report) = ctx.explain(|ctx| time(case, None, 1, ctx));
     // The scan that follows a factorization does not count as work of our own.
     let working = report.choices().iter().filter(|choice| choice.routine != Routine::CheckFinite);
-    let is_forwarded = |only: &&Choice| only.calls == 1 && only.provider != "native" && working.clone().count() == 1;
+    let is_forwarded =
+        |only: &&Choice| only.calls == 1 && !only.provider.starts_with("native") && working.clone().count() == 1;
     let forwarded_to = working.clone().find(is_forwarded).map(|only| only.provider);
     let once = once?.min(time(case, None, 1, ctx)?).as_secs_f64();
     let calls = if case.needs_reset() { 1 } else { (BATCH.as_secs_f64() / once).clamp(1.0, 1000.0) as u32 };

@@ -13,6 +13,7 @@ mod pivots;
 pub mod pointers;
 mod providers;
 mod routine;
+mod sparse;
 mod tuning;
 pub mod views;
 
@@ -25,6 +26,7 @@ pub use operands::{Alpha, AnyView};
 pub use pivots::{Pivots, PivotsMut, PivotsRef, PivotsView};
 pub use providers::{Attempt, COMPOSED, ON_THE_HOST, Provider, Refusal, RoutineSet, Routines};
 pub use routine::{Call, Routine};
+pub use sparse::{BlockRows, IndexWidth, Locality, Pattern, SparseRef};
 pub use tuning::{SizeClass, Tuning, TuningFile, default_tuning_path};
 
 /// What nearly every module of this crate uses.
@@ -37,6 +39,6 @@ mod prelude {
     pub use crate::modes::*;
     pub use crate::{
         Alpha, AnyView, Attempt, Backend, BatchPivotsMut, BatchPivotsRef, Call, PivotsMut, PivotsRef, Refusal, Routine,
-        Routines,
+        Routines, SparseRef,
     };
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use tileblas_handles::{DType, Error, Scalar};
 
-use crate::{Side, Uplo};
+use crate::{Locality, Side, Uplo};
 
 macro_rules! routine_names {
     ($($variant:ident $name:literal)*) => {
@@ -41,7 +41,7 @@ routine_names! {
     Mirror "mirror" GatherColumns "gather_columns" Lange "lange" Lanhe "lanhe" Lantr "lantr" Trace "trace" Inner "inner"
     ColumnDots "column_dots" ColumnNorms "column_norms" CheckFinite "check_finite"
     GemmBatched "gemm_batched" TrsmBatched "trsm_batched" PotrfBatched "potrf_batched" GetrfBatched "getrf_batched"
-    GetrsBatched "getrs_batched"
+    GetrsBatched "getrs_batched" Spmv "spmv" Spmm "spmm"
 }
 
 impl Routine {
@@ -81,18 +81,20 @@ pub struct Call {
     pub dtype: DType,
     /// The shape of its main operand, which is the output if it has one.
     pub shape: (usize, usize),
-    /// The length of the sums in a product, or the order of the triangle in a solve; otherwise zero.
+    /// The length of the sums in a product, their mean if it is sparse, or the order of the triangle in a solve; otherwise zero.
     pub depth: usize,
     /// Its triangle, if it has that flag.
     pub uplo: Option<Uplo>,
     /// Its side, if it has that flag.
     pub side: Option<Side>,
+    /// That of its sparse matrix, if it has one.
+    pub locality: Option<Locality>,
 }
 
 impl Call {
     /// A call of `routine` on a main operand of this shape.
     pub fn new<T: Scalar>(routine: Routine, shape: (usize, usize)) -> Self {
-        Self { routine, dtype: T::DTYPE, shape, depth: 0, uplo: None, side: None }
+        Self { routine, dtype: T::DTYPE, shape, depth: 0, uplo: None, side: None, locality: None }
     }
 
     pub(crate) fn depth(self, depth: usize) -> Self {

@@ -52,6 +52,14 @@ impl Input {
         Ok(self.file.read(host)?)
     }
 
+    pub fn is_sparse(&self) -> bool {
+        self.file.is_sparse()
+    }
+
+    pub fn read_sparse<T: Scalar>(self) -> Result<sparse::HostSparse<T>, Failure> {
+        Ok(self.file.read_sparse()?)
+    }
+
     pub fn read_finite<T: Scalar>(self, host: &ExecutionContext<Cpu>) -> Result<Matrix<T, Cpu>, Failure> {
         let (name, a) = (self.name.clone(), self.read(host)?);
         check_finite(&name, a.as_tile()).map(|()| a)

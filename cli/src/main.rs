@@ -5,6 +5,7 @@ mod eig;
 mod failure;
 mod info;
 mod input;
+mod multiply;
 mod options;
 mod output;
 mod solve;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Dense linear algebra on the CPU or a GPU.
+/// Linear algebra on the CPU or a GPU.
 ///
 /// Files are Matrix Market (.mtx, .mtx.gz) or NumPy (.npy). The exit status is 0 on success, 1 when the mathematics or
 /// the device fails, and 2 for a bad call or file.
@@ -33,6 +34,8 @@ enum Command {
     Solve(solve::Solve),
     /// Find the eigenvalues, and on request the eigenvectors, of a symmetric or Hermitian matrix.
     Eig(eig::Eig),
+    /// Multiply two matrices. If the first is a coordinate file, it stays sparse.
+    Multiply(multiply::Multiply),
     /// Rewrite a matrix in another format or scalar.
     Convert(convert::Convert),
     /// List backends, devices, providers and versions, and say why one is missing.
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Solve(solve) => solve.run(&options),
         Command::Eig(eig) => eig.run(&options),
+        Command::Multiply(multiply) => multiply.run(&options),
         Command::Convert(convert) => convert.run(&options),
         Command::Tune(tune) => tune.run(&options),
         Command::Info => Ok(info::run()),

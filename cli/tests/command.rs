@@ -31,6 +31,7 @@ fn on_backend<B: Backend>(suite: &mut Suite) {
     suite.needing_backend::<B>().add(&name("a_failure_keeps_the_output_file"), a_failure_keeps_the_output_file::<B>);
     suite.needing_backend::<B>().add(&name("auto_picks_the_method"), auto_picks_the_method::<B>);
     suite.needing_backend::<B>().add(&name("solves_in_mixed_precision"), solves_in_mixed_precision::<B>);
+    suite.needing_backend::<B>().add(&name("multiplies"), multiplies::<B>);
     suite.needing_backend::<B>().add(&name("finds_eigenpairs"), finds_eigenpairs::<B>);
     suite
         .needing_backend::<B>()
@@ -103,6 +104,24 @@ fn solves_from_and_to_files<B: Backend>() -> Result<()> {
         let x = tileblas::io::read::<c64>(folder.path(x), &host).unwrap().to_row_major(&host)?;
         assert_eq!(x, [5.0.into(), -2.0 * c64::I, (-2.0).into(), 4.0 * c64::I]);
     }
+    Ok(())
+}
+
+fn multiplies<B: Backend>() -> Result<()> {
+    let sparse = "%%MatrixMarket matrix coordinate complex general\n2 2 3\n1 1 0 1\n1 2 2 0\n2 2 3 0\n";
+    let dense = "%%MatrixMarket matrix array complex general\n2 2\n0 1\n0 0\n2 0\n3 0\n";
+    let (ones, long) = (array("real general\n2 1\n1\n1"), array("real general\n3 1\n1\n1\n1"));
+    let folder = Folder::with(&[("csr.mtx", sparse), ("dense.mtx", dense), ("b.mtx", &ones), ("long.mtx", &long)]);
+    let (host, i, [two, three, five]) = (ExecutionContext::new()?, c64::I, [2.0, 3.0, 5.0].map(c64::from));
+    for format in ["csr", "dense"] {
+        for (op, expected) in [("n", [two + i, three]), ("c", [two - i, three]), ("t", [i, five]), ("h", [-i, five])] {
+            let arguments = format!("multiply {format}.mtx b.mtx -o c.npy --op {op} --backend {} --json", B::NAME);
+            assert_eq!(folder.run(&arguments).json(0)["format"], format);
+            assert_eq!(tileblas::io::read::<c64>(folder.path("c.npy"), &host).unwrap().to_col_major(&host)?, expected);
+        }
+    }
+    let refused = folder.run("multiply csr.mtx long.mtx -o c.npy");
+    assert!(refused.status == 2 && refused.stderr.contains("long.mtx: it has 3 rows"), "{}", refused.stderr);
     Ok(())
 }
 

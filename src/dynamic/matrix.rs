@@ -143,8 +143,7 @@ impl AnyMatrix {
     }
 
     fn mismatch<T: Scalar, B: Backend>(&self) -> Error {
-        let reason = format!("is {} on {}, not {} on {}", self.dtype(), self.backend(), T::DTYPE, B::NAME);
-        Error::invalid("typed", "matrix", reason)
+        super::mismatch::<T, B>(self.dtype(), self.backend())
     }
 }
 

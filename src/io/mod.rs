@@ -14,6 +14,7 @@ use flate2::read::MultiGzDecoder;
 pub use write::{StagedFile, write};
 
 use crate::prelude::*;
+use crate::sparse::{BlockRows, HostSparse};
 
 /// The most that a deflate stream expands by.
 const BEST_COMPRESSION: u64 = 1032;
@@ -95,11 +96,8 @@ impl MatrixFile {
 
     /// Reads the values into a dense matrix. It is an error if they are complex and `T` is not, or overflow `T`.
     pub fn read<T: Scalar>(self, ctx: &ExecutionContext<Cpu>) -> Result<Matrix<T, Cpu>, FileError> {
-        let ((rows, cols), is_complex) = (self.shape(), self.is_complex());
-        let read = || {
-            if is_complex && !T::IS_COMPLEX {
-                return Err(Fault::new(format!("the values are complex, and cannot be read as {}", T::DTYPE)));
-            }
+        let (rows, cols) = self.check_scalar::<T>().map(|()| self.shape())?;
+        let read = || -> Result<_, Fault> {
             let too_large = |why| Fault::new(format!("a dense {rows}x{cols} matrix does not fit: {why}"));
             let mut matrix = Matrix::zeros(rows, cols, ctx).map_err(too_large)?;
             match self.body {
@@ -110,11 +108,46 @@ impl MatrixFile {
         };
         read().map_err(|fault| fault.in_file(&self.path))
     }
+
+    /// Whether the file lists entries by place, as the coordinate format does.
+    pub fn is_sparse(&self) -> bool {
+        matches!(&self.body, Body::MatrixMarket(reader) if reader.is_coordinate())
+    }
+
+    /// Reads a Matrix Market file into CSR, with the same checks. Of the dense form, zeros are left out.
+    pub fn read_sparse<T: Scalar>(self) -> Result<HostSparse<T>, FileError> {
+        let shape = self.check_scalar::<T>().map(|()| self.shape())?;
+        let read = || {
+            let Body::MatrixMarket(reader) = self.body else {
+                return Err(Fault::new("a .npy file holds no sparse matrix"));
+            };
+            let refused = |why: Error| Fault::new(why.to_string());
+            BlockRows::grid(shape, 1).map_err(refused)?;
+            let triplets = reader.triplets::<T>()?;
+            let a = HostSparse::from_triplets(shape, &triplets).map_err(refused)?;
+            if !a.values().iter().all(|value| value.is_finite()) && triplets.iter().all(|triplet| triplet.2.is_finite())
+            {
+                return Err(Fault::new(format!("the sum of repeated entries is too large for {}", T::DTYPE)));
+            }
+            Ok(a)
+        };
+        read().map_err(|fault| fault.in_file(&self.path))
+    }
+
+    fn check_scalar<T: Scalar>(&self) -> Result<(), FileError> {
+        let refusal = || Fault::new(format!("the values are complex, and cannot be read as {}", T::DTYPE));
+        if self.is_complex() && !T::IS_COMPLEX { Err(refusal().in_file(&self.path)) } else { Ok(()) }
+    }
 }
 
 /// Reads a file into a dense matrix on the host.
 pub fn read<T: Scalar>(path: impl AsRef<Path>, ctx: &ExecutionContext<Cpu>) -> Result<Matrix<T, Cpu>, FileError> {
     MatrixFile::open(path)?.read(ctx)
+}
+
+/// Reads a Matrix Market file into CSR on the host.
+pub fn read_sparse<T: Scalar>(path: impl AsRef<Path>) -> Result<HostSparse<T>, FileError> {
+    MatrixFile::open(path)?.read_sparse()
 }
 
 /// `value` as a `T`, unless that turns a finite number into an infinite one.

@@ -97,8 +97,12 @@ impl<B: Backend> Run<B> {
     fn measure<T: Scalar>(&mut self, job: &Job, ctx: &ExecutionContext<B>) -> Result<()> {
         let (routine, start, budget) = (job.call.routine, self.start, self.budget);
         let is_late = || start.elapsed() >= budget;
-        let providers: Vec<_> =
-            B::providers().iter().filter(|provider| !self.lacking.contains(&(routine, provider.name()))).collect();
+        let algorithms = if job.call.locality.is_some() { B::algorithms() } else { &[] };
+        let providers: Vec<_> = B::providers()
+            .iter()
+            .chain(algorithms)
+            .filter(|provider| !self.lacking.contains(&(routine, provider.name())))
+            .collect();
         if if job.knob == Knob::Provider { providers.len() < 2 } else { ctx.settings().tile_size.is_some() } {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! What is measured, and in what order.
 
-use super::workload::ROUTINES;
+use super::workload::{ROUTINES, SPARSE};
 use crate::prelude::*;
 use crate::{Call, DType, Report, Routine};
 
@@ -62,7 +62,10 @@ pub fn standard(dtypes: &[DType]) -> Vec<Job> {
 /// The solvers come first, since their tile size decides which routines they call. Then those that did the most work.
 pub fn recorded(report: &Report) -> Vec<Job> {
     let tilings = report.tilings().iter().filter(|seen| TILED.contains(&seen.call.routine));
-    let calls = report.calls().iter().filter(|seen| ROUTINES.contains(&seen.call.routine));
+    let calls = report
+        .calls()
+        .iter()
+        .filter(|seen| ROUTINES.contains(&seen.call.routine) || SPARSE.contains(&seen.call.routine));
     let seen = tilings.map(|seen| (Knob::TileSize, seen)).chain(calls.map(|seen| (Knob::Provider, seen)));
     let mut jobs: Vec<_> = seen.map(|(knob, seen)| (Job { knob, call: seen.call }, seen.count as f64)).collect();
     jobs.retain(|(job, _)| job.work() > 0.0);

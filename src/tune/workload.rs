@@ -6,12 +6,16 @@ use super::plan::{Job, Knob};
 use crate::Routine::{self, *};
 use crate::prelude::*;
 use crate::random;
+use crate::sparse::{Locality, SparseMatrix};
 
 /// The routines whose provider is tuned.
 pub const ROUTINES: [Routine; 25] = [
     Gemv, Symv, Hemv, Trmv, Trsv, Gemm, Gemmt, Symm, Hemm, Syrk, Herk, Syr2k, Her2k, Trmm, Trsm, Potrf, Potrs, Potri,
     Trtri, Lauum, Getrf, Getrs, Geqrf, Ungqr, Unmqr,
 ];
+
+/// These are tuned only for a training run, which knows their matrices.
+pub const SPARSE: [Routine; 2] = [Spmv, Spmm];
 
 /// Short calls are repeated for this long.
 const SAMPLE: Duration = Duration::from_micros(500);
@@ -24,6 +28,7 @@ pub struct Workload<T, B: Backend> {
     c: Matrix<T, B>,
     first_c: Matrix<T, B>,
     pivots: Pivots<B>,
+    sparse: SparseMatrix<T, B>,
 }
 
 /// Random, with a diagonal that is just large enough to make each triangle, and the whole, well conditioned. Row `i` is
@@ -49,6 +54,7 @@ impl<T: Scalar, B: Backend> Workload<T, B> {
             Symm | Hemm => [(order, order), (m, n), (m, n)],
             Syrk | Herk | Syr2k | Her2k => [(m, k), (m, k), (m, m)],
             Trmm | Trsm | Potrs | Getrs => [(order, order), none, (m, n)],
+            Spmv | Spmm => [none, (m, n), (m, n)],
             Geqrf => [none, (m.min(n), 1), (m, n)],
             Ungqr => [none, (k, 1), (m, n)],
             Unmqr => [(order, k), (k, 1), (m, n)],
@@ -64,11 +70,20 @@ impl<T: Scalar, B: Backend> Workload<T, B> {
             Unmqr => tile::geqrf(&mut a, &mut b, ctx)?,
             _ => {}
         }
-        Ok(Self { job: *job, a, b, first_c: Matrix::from_tile(&c, ctx)?, c, pivots })
+        let sparse = random::sparse(call.locality.map_or(0, |_| m), k, call.locality.unwrap_or(Locality::Local), 3)?;
+        Ok(Self {
+            sparse: SparseMatrix::new(&sparse, ctx)?,
+            job: *job,
+            a,
+            b,
+            first_c: Matrix::from_tile(&c, ctx)?,
+            c,
+            pivots,
+        })
     }
 
     fn call(&mut self, ctx: &ExecutionContext<B>) -> Result<()> {
-        let Self { job: Job { knob, call }, a, b, c, pivots, .. } = self;
+        let Self { job: Job { knob, call }, a, b, c, pivots, sparse, .. } = self;
         let (uplo, side) = (call.uplo.unwrap_or(Uplo::Lower), call.side.unwrap_or(Side::Left));
         let (plain, diag, one) = (Op::NoTrans, Diag::NonUnit, T::one());
         match (*knob, call.routine) {
@@ -100,6 +115,8 @@ impl<T: Scalar, B: Backend> Workload<T, B> {
             (_, Geqrf) => tile::geqrf(c, b, ctx),
             (_, Ungqr) => tile::ungqr(c, b, ctx),
             (_, Unmqr) => tile::unmqr(side, plain, a, b, c, ctx),
+            (_, Spmv) => sparse::spmv(plain, one, sparse, b, one, c, ctx),
+            (_, Spmm) => sparse::spmm(plain, one, sparse, b, one, c, ctx),
             (_, other) => Err(Error::unavailable(format!("tuning {other}"), "it has no workload")),
         }
     }
@@ -132,7 +149,7 @@ impl<T: Scalar, B: Backend> Workload<T, B> {
     /// Whether two results differ by no more than rounding in `T` explains.
     pub fn agrees(&self, result: &[T], reference: &[T]) -> bool {
         let (rows, cols) = self.job.call.shape;
-        agrees(result, reference, rows.max(cols).max(self.job.call.depth))
+        agrees(result, reference, self.job.call.locality.map_or(rows.max(cols), |_| 64).max(self.job.call.depth))
     }
 }
 

@@ -1,4 +1,4 @@
-// What the double of libamdhip64 offers the doubles of rocBLAS and rocSOLVER in place of kernel launches.
+// What the double of libamdhip64 offers the doubles of the other libraries in place of kernel launches.
 #pragma once
 
 #include <hip/hip_runtime_api.h>

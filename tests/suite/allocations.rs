@@ -18,7 +18,7 @@ struct Counting;
 pub struct Usage {
     pub allocations: usize,
     held_bytes: isize,
-    most_bytes: isize,
+    pub most_bytes: isize,
 }
 
 const UNUSED: Usage = Usage { allocations: 0, held_bytes: 0, most_bytes: 0 };

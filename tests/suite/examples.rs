@@ -1,5 +1,8 @@
 //! The examples, on every backend.
 
+#[path = "../../examples/conjugate_gradients.rs"]
+#[allow(dead_code, reason = "its `main` would take the flags of the tests")]
+mod conjugate_gradients;
 #[path = "../../examples/gaussian_process.rs"]
 mod gaussian_process;
 #[path = "../../examples/kalman.rs"]
@@ -7,6 +10,8 @@ mod kalman;
 #[path = "../../examples/kalman_bank.rs"]
 #[allow(dead_code, reason = "its `main` is too long a run for an unoptimized build")]
 mod kalman_bank;
+#[path = "../../examples/lobpcg.rs"]
+mod lobpcg;
 #[path = "../../examples/low_level.rs"]
 mod low_level;
 #[path = "../../examples/own_cholesky.rs"]
@@ -24,6 +29,9 @@ pub fn register(suite: &mut Suite) {
     on_every_backend!(suite: the_gradient_matches_finite_differences, the_filter_matches_the_plain_one, the_modes_are_known);
     on_every_backend!(suite: the_bank_is_as_good_as_a_fitted_line);
     suite.add("examples::gaussian_process", gaussian_process::main);
+    on_every_backend!(suite: sparse_iterations_converge::<f64>, sparse_iterations_converge::<c32>);
+    suite.add("examples::flags_choose_what_runs", flags_choose_what_runs);
+    suite.add("examples::lobpcg", lobpcg::main);
     suite.add("examples::kalman", kalman::main);
     suite.add("examples::vibrating_string", vibrating_string::main);
     suite.add("examples::low_level", low_level::main);
@@ -108,5 +116,26 @@ fn the_bank_is_as_good_as_a_fitted_line<B: Backend>(ctx: &ExecutionContext<B>) -
     let (bank, variance) = (kalman_bank::track(150, 6, ctx)?, 4.0 / 210.0);
     assert!((kalman_bank::error_of(&bank, ctx)?.powi(2) / variance - 1.0).abs() < 0.25);
     assert!((Dense::of(&bank.p.item(149), ctx)?[(3, 3)].re / variance - 1.0).abs() < 0.01);
+    Ok(())
+}
+
+fn sparse_iterations_converge<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
+    let (tolerance, a) = (T::epsilon().to_f64().sqrt(), conjugate_gradients::laplacian::<T, B>(9, ctx)?);
+    let mut b = random::general::<T, B>(81, 1, 1, ctx)?;
+    let ((x, steps), size) = (conjugate_gradients::solve(&a, &b, tolerance, ctx)?, tile::nrm2(&b, ctx)?.to_f64());
+    sparse::spmv(Op::NoTrans, -T::one(), &a, &x, T::one(), &mut b, ctx)?;
+    assert!(tile::nrm2(&b, ctx)?.to_f64() < 2.0 * tolerance * size && (5..50).contains(&steps), "{steps}");
+
+    for (mode, value) in (1..).zip(lobpcg::lowest(&lobpcg::string::<T, B>(24, ctx)?, 3, tolerance, ctx)?) {
+        let known = 2.0 - 2.0 * (f64::from(mode) * std::f64::consts::PI / 25.0).cos();
+        assert!((value.to_f64() - known).abs() < 100.0 * T::epsilon().to_f64(), "{value} for {known}");
+    }
+    Ok(())
+}
+
+fn flags_choose_what_runs() -> Result<()> {
+    let flags = "example --backend cpu --dtype f32 --ops spmv:native/columns --side 3".split(' ');
+    let text = <conjugate_gradients::Flags as clap::Parser>::parse_from(flags).run()?;
+    assert!(["on cpu", "1.1250", "f32", "native/columns"].iter().all(|part| text.contains(part)), "{text}");
     Ok(())
 }

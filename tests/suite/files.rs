@@ -11,13 +11,23 @@ pub fn register(suite: &mut Suite) {
         written_files_read_back_exactly, symmetries_are_expanded, files_as_people_save_them, faults_name_file_line_and_cause,
         every_npy_layout_gives_the_same_matrix, bad_npy_files_are_refused, a_failed_write_changes_nothing,
     );
+    suite.needing_matrices().add("files::a_large_arrow_stays_sparse", a_large_arrow_stays_sparse);
     suite.needing_matrices().add("files::public_matrices_have_their_norms", public_matrices_have_their_norms);
 }
 
 fn read_as<T: Scalar>(name: &str, contents: impl AsRef<[u8]>) -> Result<Dense, FileError> {
     let (folder, ctx) = (tempfile::tempdir().unwrap(), ExecutionContext::new().unwrap());
     std::fs::write(folder.path().join(name), contents).unwrap();
-    Ok(Dense::of(&io::read::<T>(folder.path().join(name), &ctx)?, &ctx).unwrap())
+    let dense = Dense::of(&io::read::<T>(folder.path().join(name), &ctx)?, &ctx).unwrap();
+    if name.contains(".mtx") {
+        let mut from_sparse = Dense::filled(dense.shape(), 0.0);
+        io::read_sparse::<T>(folder.path().join(name))
+            .unwrap()
+            .triplets()
+            .for_each(|(i, j, value)| from_sparse[(i, j)] = value.to_c64());
+        assert!(from_sparse == dense || dense.norm().is_nan(), "the sparse reader differs");
+    }
+    Ok(dense)
 }
 
 fn market(rest: &str) -> Dense {
@@ -212,5 +222,24 @@ fn public_matrices_have_their_norms() -> Result<()> {
         let read = Dense::of(&io::read::<c64>(folder.join(format!("{name}.mtx")), &ctx).unwrap(), &ctx)?.norm();
         assert!((read - norm).abs() <= 1e-10 * norm, "{name}: {read}");
     }
+    Ok(())
+}
+
+fn a_large_arrow_stays_sparse() -> Result<()> {
+    let (ctx, path) = (
+        &ExecutionContext::<Cpu>::builder().threads(1).build()?,
+        tileblas_testkit::public_matrices()?.join("arrow.mtx"),
+    );
+    let usage = crate::allocations::usage_of(&mut || {
+        let host = io::read_sparse::<f64>(&path).unwrap();
+        let (a, n) = (sparse::SparseMatrix::new(&host, ctx)?, host.rows().shape.0);
+        let (ones, mut y, mut sums) =
+            (Matrix::from_fn(n, 1, |_, _| 1.0, ctx)?, Matrix::zeros(n, 1, ctx)?, vec![0.0; n]);
+        sparse::spmv(Op::Trans, 1.0, &a, &ones, 0.0, &mut y, ctx)?;
+        host.triplets().for_each(|(_, j, value)| sums[j] += value);
+        assert!(n == 46500 && y.to_col_major(ctx)? == sums);
+        Ok(())
+    })?;
+    assert!(usage.most_bytes < 50 << 20, "{}", usage.most_bytes);
     Ok(())
 }

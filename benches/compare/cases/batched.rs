@@ -47,13 +47,13 @@ pub fn sides<'a, T: Scalar, B: Backend>(storage: &'a mut Matrix<T, B>) -> Result
     BatchView::new(storage.as_tile_mut(), (n, 1), n)
 }
 
-/// The time that it takes just to read and to write all the items.
-pub fn streaming_seconds<T: Scalar, B: Backend>(storage: &Matrix<T, B>, ctx: &ExecutionContext<B>) -> Result<f64> {
-    let mut same_size =
-        Matrix::<T, B>::from_fn((storage.rows() * storage.cols()).div_ceil(64), 64, |_, _| T::one(), ctx)?;
+/// The time that it takes just to move this many bytes: half of them read, and the same written.
+pub fn streaming_seconds<B: Backend>(bytes: f64, ctx: &ExecutionContext<B>) -> Result<f64> {
+    let mut same_size = Matrix::<f64, B>::zeros((bytes as usize / 16).div_ceil(64), 64, ctx)?;
+    tile::laset(Part::Full, 1.0, 1.0, &mut same_size, ctx)?;
     let once = |_| {
         let start = Instant::now();
-        tile::lascl(Part::Full, -T::one(), &mut same_size, ctx)?;
+        tile::lascl(Part::Full, -1.0, &mut same_size, ctx)?;
         ctx.synchronize().map(|()| start.elapsed().as_secs_f64())
     };
     (0..7).map(once).try_fold(f64::INFINITY, |best, seconds| seconds.map(|seconds| best.min(seconds)))

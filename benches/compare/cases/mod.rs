@@ -2,9 +2,8 @@
 
 pub mod batched;
 mod faer_peers;
+pub mod sparse;
 mod table;
-
-use std::rc::Rc;
 
 pub use table::all;
 use tileblas::prelude::*;
@@ -68,10 +67,9 @@ impl<T: Number, B: Peers> Problem<T, B> {
         }
         let overwritten = &matrices[..self.matrices.find('/').unwrap_or(1)];
         let originals = overwritten.iter().map(|matrix| Matrix::from_tile(matrix, ctx)).collect::<Result<_>>()?;
-        let (reals, rows) = (Matrix::zeros(n, 1, ctx)?, if self.matrices.contains(['H', 'P']) { m } else { n });
+        let rows = if self.matrices.contains(['H', 'P']) { m } else { n };
         let batch_pivots = self.matrices.contains('b').then(|| BatchPivots::new(n, m, ctx)).transpose()?;
-        let operands =
-            Operands { matrices, batch_pivots, reals, pivots, returned: Rc::default(), result: None, lu, qr, rows };
+        let operands = Operands { batch_pivots, pivots, lu, qr, rows, ..Operands::new(matrices, n, ctx)? };
         ctx.synchronize()?;
         let mut peers = peers::for_signature(self.signature, &operands)?;
         if !B::QUEUED && matches!(self.matrices, "b" | "d") {

@@ -21,6 +21,7 @@
 mod foreign;
 mod nvidia;
 pub mod openblas;
+mod sparse_on_the_host;
 
 use tileblas::prelude::*;
 use tileblas::{Element, Shared, Strided};
@@ -38,6 +39,8 @@ pub trait Peers: Backend {
     fn address_of<E: Element>(view: Strided<E, Self, Shared>) -> usize;
     /// The ways to make one call: none if the library lacks the routine.
     fn peers<T: Scalar>(signature: &str, operands: &Operands<T, Self>) -> Result<Vec<Peer>>;
+    /// The ways to multiply the second matrix by `a`, into the first.
+    fn sparse_peers<T: Number>(a: &sparse::HostSparse<T>, operands: &Operands<T, Self>) -> Result<Vec<Peer>>;
 }
 
 /// The peers for a problem's whole signature. The steps of a sequence run in the same way, and it is named for the last.

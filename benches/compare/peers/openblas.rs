@@ -75,6 +75,10 @@ fn bind<T: Scalar>(
 }
 
 impl Peers for Cpu {
+    fn sparse_peers<T: super::Number>(a: &sparse::HostSparse<T>, operands: &Operands<T, Self>) -> Result<Vec<Peer>> {
+        super::sparse_on_the_host::peers(a, operands)
+    }
+
     fn libraries() -> String {
         let Some(library) = &*OPENBLAS else {
             return "peers: faer alone. OpenBLAS was not found: set TILEBLAS_PEER_OPENBLAS to its library".to_owned();

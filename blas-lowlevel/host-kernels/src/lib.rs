@@ -14,7 +14,7 @@ pub use region::{Region, Target};
 pub use simd::batch::{BATCH_ORDER, Items, batch_scratch_len};
 pub use simd::{
     Action, BLOCK_HEIGHT_BYTES, GROUP, LEAF_ORDER, Pass, Reflectors, STRIP_BYTES, Sides, Sweep, WIDTH,
-    cholesky_scratch_len, lu_scratch_len, packed_reflectors_len, packed_triangle_len, qr_scratch_len,
+    cholesky_scratch_len, lu_scratch_len, packed_reflectors_len, packed_triangle_len, prefetch, qr_scratch_len,
     reflect_scratch_len, swap_in_columns, triangle_scratch_len, vectorized,
 };
 

@@ -7,6 +7,7 @@ use crate::prelude::*;
 use crate::providers::host::{Faer, HostBatches, HostKernels};
 #[cfg(feature = "blas")]
 use crate::providers::openblas;
+use crate::providers::sparse::{Algorithm, SparseKernels, algorithms};
 use crate::{COMPOSED, Provider, RoutineSet};
 
 #[cfg(feature = "blas")]
@@ -20,7 +21,12 @@ static FAER: Provider<Cpu> = Provider::new("faer", &[RoutineSet::of(&Faer)], || 
 
 static NATIVE: Provider<Cpu> = Provider::new(
     "native",
-    &[RoutineSet::of(&HostKernels), RoutineSet::of(&HostBatches), RoutineSet::of(&COMPOSED)],
+    &[
+        RoutineSet::of(&HostKernels),
+        RoutineSet::of(&HostBatches),
+        RoutineSet::of(&SparseKernels::CHOOSING),
+        RoutineSet::of(&COMPOSED),
+    ],
     || Ok(env!("CARGO_PKG_VERSION").to_owned()),
 );
 
@@ -46,11 +52,17 @@ impl Backend for Cpu {
         ALL
     }
 
+    fn algorithms() -> &'static [&'static Provider<Self>] {
+        static ALL: [&Provider<Cpu>; 6] = algorithms!(Cpu);
+        &ALL
+    }
+
     #[inline]
     fn preferred(call: &Call, _: &ExecutionContext<Self>) -> Option<&'static Provider<Self>> {
         use Routine::*;
         let (rows, cols) = call.shape;
         match call.routine {
+            Spmv | Spmm => Some(Self::algorithms()[Algorithm::for_product(cols, call.locality) as usize]),
             // Packing pays only when each packed value is used several times.
             Gemm | Gemmt | Syrk | Herk if rows.min(cols) < 24 || call.depth < 8 => Some(&FAER),
             // Complex data takes twice the packing, and a small product can do without any.

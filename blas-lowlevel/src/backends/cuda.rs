@@ -6,6 +6,7 @@ use crate::prelude::*;
 use crate::providers::cuda::{self, CublasBatches, CudaKernels, Cusolver, CusolverBatches, KernelBatches, MatrixUnits};
 use crate::providers::gpu::batched::BatchedProducts;
 use crate::providers::gpu::blas::Blas;
+use crate::providers::sparse::{Algorithm, SparseKernels, algorithms};
 use crate::{COMPOSED, ON_THE_HOST, Provider, RoutineSet};
 
 static CUBLAS: Provider<Cuda> = Provider::new(
@@ -20,9 +21,16 @@ static CUSOLVER: Provider<Cuda> = Provider::new(
     cuda::cusolver_version,
 );
 
+static CUSPARSE: Provider<Cuda> = Provider::new("cusparse", &[RoutineSet::of(&cuda::Cusparse)], cuda::cusparse_version);
+
 static NATIVE: Provider<Cuda> = Provider::new(
     "native",
-    &[RoutineSet::of(&CudaKernels), RoutineSet::of(&KernelBatches), RoutineSet::of(&COMPOSED)],
+    &[
+        RoutineSet::of(&CudaKernels),
+        RoutineSet::of(&KernelBatches),
+        RoutineSet::of(&SparseKernels::CHOOSING),
+        RoutineSet::of(&COMPOSED),
+    ],
     cuda::native_version,
 );
 
@@ -39,7 +47,7 @@ impl Backend for Cuda {
 
     #[inline]
     fn providers() -> &'static [&'static Provider<Self>] {
-        static ALL: [&Provider<Cuda>; 4] = [&CUBLAS, &CUSOLVER, &NATIVE, &HOST];
+        static ALL: [&Provider<Cuda>; 5] = [&CUBLAS, &CUSOLVER, &CUSPARSE, &NATIVE, &HOST];
         &ALL
     }
 
@@ -48,10 +56,18 @@ impl Backend for Cuda {
         &ALL
     }
 
+    fn algorithms() -> &'static [&'static Provider<Self>] {
+        static ALL: [&Provider<Cuda>; 6] = algorithms!(Cuda);
+        &ALL
+    }
+
     #[inline]
     fn preferred(call: &Call, ctx: &ExecutionContext<Self>) -> Option<&'static Provider<Self>> {
         match call.routine {
             _ if cuda::require_kernels(ctx).is_err() => None,
+            Routine::Spmv | Routine::Spmm => {
+                Some(Self::algorithms()[Algorithm::for_product(call.shape.1, call.locality) as usize])
+            }
             Routine::Potrf | Routine::Trsm | Routine::Potrs | Routine::Getrs => Some(&NATIVE),
             Routine::PotrfBatched | Routine::TrsmBatched | Routine::GetrsBatched => Some(&NATIVE),
             Routine::GetrfBatched if call.shape.0 <= 512 => Some(&NATIVE),

@@ -29,6 +29,12 @@ pub trait Backend: Device {
     /// The providers, in the order in which they are tried.
     fn providers() -> &'static [&'static Provider<Self>];
 
+    /// The single algorithms of providers that have several, named `provider/algorithm`. Rules, the tuner and
+    /// [`preferred`](Self::preferred) choose among them.
+    fn algorithms() -> &'static [&'static Provider<Self>] {
+        &[]
+    }
+
     /// Providers that change the rounding of a routine. Only a rule chooses them: no fallback, and no tuning.
     fn providers_on_request() -> &'static [&'static Provider<Self>] {
         &[]

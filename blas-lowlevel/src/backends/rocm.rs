@@ -6,7 +6,7 @@ use tileblas_handles::rocm::{rocblas_version, rocsolver_version};
 use crate::prelude::*;
 use crate::providers::gpu::batched::BatchedProducts;
 use crate::providers::gpu::blas::Blas;
-use crate::providers::rocm::{BlasBatches, Norms, Reductions, Rocsolver, SolverBatches};
+use crate::providers::rocm::{BlasBatches, Norms, Reductions, Rocsolver, Rocsparse, SolverBatches};
 use crate::{COMPOSED, ON_THE_HOST, Provider, RoutineSet};
 
 static ROCBLAS: Provider<Rocm> = Provider::new(
@@ -23,18 +23,22 @@ static ROCBLAS: Provider<Rocm> = Provider::new(
 static ROCSOLVER: Provider<Rocm> =
     Provider::new("rocsolver", &[RoutineSet::of(&Rocsolver), RoutineSet::of(&SolverBatches)], rocsolver_version);
 
+static ROCSPARSE: Provider<Rocm> =
+    Provider::new("rocsparse", &[RoutineSet::of(&Rocsparse)], tileblas_handles::rocm::sparse::version);
+
 static NATIVE: Provider<Rocm> = Provider::new("native", &[RoutineSet::of(&Norms), RoutineSet::of(&COMPOSED)], || {
     Ok(format!("{}, without kernels", env!("CARGO_PKG_VERSION")))
 });
 
-static HOST: Provider<Rocm> =
-    Provider::new("host", &[RoutineSet::of(&ON_THE_HOST)], || Ok("the last resort, for convert and divide".to_owned()));
+static HOST: Provider<Rocm> = Provider::new("host", &[RoutineSet::of(&ON_THE_HOST)], || {
+    Ok("the last resort, for what the libraries lack".to_owned())
+});
 
 impl Backend for Rocm {
     const CAVEAT: Option<&'static str> = Some(super::ROCM_CAVEAT);
 
     fn providers() -> &'static [&'static Provider<Self>] {
-        static ALL: [&Provider<Rocm>; 4] = [&ROCBLAS, &ROCSOLVER, &NATIVE, &HOST];
+        static ALL: [&Provider<Rocm>; 5] = [&ROCBLAS, &ROCSOLVER, &ROCSPARSE, &NATIVE, &HOST];
         &ALL
     }
 

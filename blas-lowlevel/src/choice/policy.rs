@@ -10,8 +10,20 @@ use crate::prelude::*;
 use crate::{Provider, Tuning, TuningFile};
 
 /// The providers of all of the library's backends, so that one set of rules can serve several.
-const PROVIDER_NAMES: [&str; 10] =
-    ["faer", "openblas", "cublas", "cusolver", "rocblas", "rocsolver", "native", "host", "tf32", "split"];
+const PROVIDER_NAMES: [&str; 12] = [
+    "faer",
+    "openblas",
+    "cublas",
+    "cusolver",
+    "cusparse",
+    "rocblas",
+    "rocsolver",
+    "rocsparse",
+    "native",
+    "host",
+    "tf32",
+    "split",
+];
 
 #[derive(Clone, Copy)]
 struct Rule<B: Backend> {
@@ -92,12 +104,13 @@ impl<B: Backend> Policy<B> {
             self.rules
                 .iter()
                 .map(|rule| rule.provider)
-                .chain(B::providers().iter().chain(B::providers_on_request()).copied())
+                .chain(B::providers().iter().chain(B::algorithms()).chain(B::providers_on_request()).copied())
         };
         if let Some(provider) = available().find(|known| provider.eq_ignore_ascii_case(known.name)) {
             return Ok(Some(Rule { routine: known, provider }));
         }
-        if PROVIDER_NAMES.iter().any(|name| provider.eq_ignore_ascii_case(name)) {
+        if PROVIDER_NAMES.iter().chain(&crate::providers::sparse::NAMES).any(|name| provider.eq_ignore_ascii_case(name))
+        {
             return Ok(None);
         }
         let mut names: Vec<_> = available().map(|provider| provider.name).chain(PROVIDER_NAMES).collect();

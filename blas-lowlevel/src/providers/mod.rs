@@ -11,11 +11,13 @@ pub(crate) mod openblas;
 #[cfg(feature = "rocm")]
 pub(crate) mod rocm;
 mod routines;
+pub(crate) mod sparse;
 mod staged;
 
 use std::marker::PhantomData;
 
 pub use composed::COMPOSED;
+pub(crate) use composed::{changing_column, reading_column};
 pub use routines::Routines;
 pub use staged::ON_THE_HOST;
 use tileblas_handles::{PerScalar, ScalarFamily, c32, c64};

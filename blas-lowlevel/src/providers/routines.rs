@@ -171,5 +171,8 @@ pub unsafe trait Routines<T: Scalar, B: Backend>: Sync {
         fn getrf_batched(a: BatchMut<T, B>, pivots: BatchPivotsMut<B>, statuses: ViewMut<i32, B>);
         /// `getrs` on each item.
         fn getrs_batched(op: Op, a: BatchRef<T, B>, pivots: BatchPivotsRef<B>, b: BatchMut<T, B>);
+
+        /// `spmv` and `spmm`: `Y ← alpha·A·X + beta·Y`, or the same with `conj(A)`. Vectors come as columns.
+        fn spmm(conjugate: bool, alpha: T, a: SparseRef<T, B>, x: View<T, B>, beta: T, y: ViewMut<T, B>);
     }
 }

@@ -6,7 +6,7 @@ use tileblas_handles::{Access, Buffer, Cpu, Element, Strided};
 
 use crate::operands::with_any_view;
 use crate::prelude::*;
-use crate::{ContextExt, views};
+use crate::{ContextExt, Pattern, views};
 
 /// See [`ON_THE_HOST`].
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +67,22 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for OnTheHost {
     fn pointwise(&self, operation: Pointwise, a: View<T, B>, b: ViewMut<T, B>, ctx: &ExecutionContext<B>) -> Attempt {
         let trip = Trip::new(ctx)?;
         trip.change(b, |b, host| views::pointwise(operation, trip.fetch(&a)?.view(), b, host))
+    }
+
+    fn spmm(
+        &self,
+        conjugate: bool,
+        alpha: T,
+        a: SparseRef<T, B>,
+        x: View<T, B>,
+        beta: T,
+        y: ViewMut<T, B>,
+        ctx: &ExecutionContext<B>,
+    ) -> Attempt {
+        let trip = Trip::new(ctx)?;
+        let (pattern, values) = (Pattern::new(&a.pattern.to_rows(ctx)?, None, &trip.host)?, trip.fetch(&a.values)?);
+        let a = SparseRef { pattern: &pattern, values: values.view() };
+        trip.change(y, |y, host| views::spmm(conjugate, alpha, a, trip.fetch(&x)?.view(), beta, y, host))
     }
 
     fn norm(

@@ -2,15 +2,17 @@
 
 use tileblas_handles::DType;
 
+use crate::Locality;
 use crate::prelude::*;
 
-/// A routine, its scalar, its triangle and side, and each of its sizes to the nearest power of two.
+/// A routine, its scalar, its triangle, side and locality, and each of its sizes to the nearest power of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SizeClass {
     pub(super) routine: Routine,
     pub(super) dtype: DType,
     pub(super) uplo: Option<Uplo>,
     pub(super) side: Option<Side>,
+    pub(super) locality: Option<Locality>,
     /// The rows, the columns and the depth.
     pub(super) sizes: [usize; 3],
 }
@@ -19,8 +21,8 @@ impl SizeClass {
     /// The class of a call.
     #[inline]
     pub fn of(call: &Call) -> Self {
-        let &Call { routine, dtype, shape: (rows, cols), depth, uplo, side } = call;
-        Self { routine, dtype, uplo, side, sizes: [rows, cols, depth].map(nearest_power) }
+        let &Call { routine, dtype, shape: (rows, cols), depth, uplo, side, locality } = call;
+        Self { routine, dtype, uplo, side, locality, sizes: [rows, cols, depth].map(nearest_power) }
     }
 }
 

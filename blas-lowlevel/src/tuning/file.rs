@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::class::nearest_power;
 use super::{SizeClass, Tuning};
+use crate::Locality;
 use crate::prelude::*;
 
 const FORMAT: u32 = 1;
@@ -108,7 +109,7 @@ impl TuningFile {
         let class = |key: &str| parse_class(key).ok_or_else(|| self.fault(format_args!("{key:?} is no size class")));
         let mut tuning = Tuning::default();
         for (key, name) in &machine.providers {
-            let provider = B::providers().iter().find(|provider| provider.name == name);
+            let provider = B::providers().iter().chain(B::algorithms()).find(|provider| provider.name == name);
             let provider = provider.ok_or_else(|| self.fault(format_args!("{} has no provider {name:?}", B::NAME)))?;
             tuning.providers.insert(class(key)?, Some(provider));
         }
@@ -163,6 +164,7 @@ impl Display for TuningFile {
 }
 
 const SIDES: [(Side, &str); 2] = [(Side::Left, "left"), (Side::Right, "right")];
+const LOCALITIES: [(Locality, &str); 2] = [(Locality::Local, "local"), (Locality::Scattered, "scattered")];
 const UPLOS: [(Uplo, &str); 2] = [(Uplo::Lower, "lower"), (Uplo::Upper, "upper")];
 
 impl Display for SizeClass {
@@ -170,7 +172,8 @@ impl Display for SizeClass {
         write!(f, "{} {} ", self.routine, self.dtype)?;
         let side = SIDES.iter().filter(|(side, _)| Some(*side) == self.side).map(|(_, word)| word);
         let uplo = UPLOS.iter().filter(|(uplo, _)| Some(*uplo) == self.uplo).map(|(_, word)| word);
-        side.chain(uplo).try_for_each(|word| write!(f, "{word} "))?;
+        let locality = LOCALITIES.iter().filter(|(locality, _)| Some(*locality) == self.locality).map(|(_, word)| word);
+        side.chain(uplo).chain(locality).try_for_each(|word| write!(f, "{word} "))?;
         match self.sizes {
             [rows, cols, 0] => write!(f, "{rows}x{cols}"),
             [rows, cols, depth] => write!(f, "{rows}x{cols}x{depth}"),
@@ -183,6 +186,7 @@ fn parse_class(key: &str) -> Option<SizeClass> {
     let (routine, dtype) = (Routine::named(words.next()?)?, words.next()?.parse().ok()?);
     let side = SIDES.into_iter().find_map(|(side, name)| words.next_if_eq(&name).map(|_| side));
     let uplo = UPLOS.into_iter().find_map(|(uplo, name)| words.next_if_eq(&name).map(|_| uplo));
+    let locality = LOCALITIES.into_iter().find_map(|(locality, name)| words.next_if_eq(&name).map(|_| locality));
     let sizes: Vec<usize> =
         words.next()?.split('x').map(|size| size.parse().ok().map(nearest_power)).collect::<Option<_>>()?;
     let sizes = match sizes[..] {
@@ -190,5 +194,5 @@ fn parse_class(key: &str) -> Option<SizeClass> {
         [rows, cols, depth] => [rows, cols, depth],
         _ => return None,
     };
-    words.next().is_none().then_some(SizeClass { routine, dtype, uplo, side, sizes })
+    words.next().is_none().then_some(SizeClass { routine, dtype, uplo, side, locality, sizes })
 }

@@ -14,6 +14,7 @@ mod level3;
 mod lu;
 mod qr;
 mod reductions;
+mod sparse;
 
 pub use batched::*;
 pub use cholesky::*;
@@ -25,3 +26,4 @@ pub use level3::*;
 pub use lu::*;
 pub use qr::*;
 pub use reductions::*;
+pub use sparse::*;

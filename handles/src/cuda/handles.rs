@@ -1,14 +1,15 @@
-//! cuBLAS and cuSOLVER handles, each bound to one stream for life.
+//! cuBLAS, cuSOLVER and cuSPARSE handles, each bound to one stream for life.
 
 use std::ptr::null_mut;
 use std::sync::{Mutex, OnceLock};
 
 use cudarc::cublas::sys as blas;
 use cudarc::cusolver::sys as solver;
+use cudarc::cusparse::sys as sparse;
 use cudarc::driver::sys::CUstream;
 
 use super::CudaQueue;
-use super::library::{CUBLAS, CUSOLVER, VendorStatus};
+use super::library::{CUBLAS, CUSOLVER, CUSPARSE, VendorStatus};
 use crate::memory::lock;
 use crate::{Error, Result};
 
@@ -16,6 +17,7 @@ use crate::{Error, Result};
 pub struct Handles {
     cublas: OnceLock<Cublas>,
     cusolver: OnceLock<Cusolver>,
+    cusparse: OnceLock<Cusparse>,
     host_workspace: Mutex<Vec<u8>>,
     pub(super) mailbox: Mutex<Option<super::mailbox::Mailbox>>,
 }
@@ -30,6 +32,11 @@ impl CudaQueue {
     /// The cuSOLVER handle and the default parameters of its 64-bit interface, made on first use.
     pub fn cusolver(&self) -> Result<(solver::cusolverDnHandle_t, solver::cusolverDnParams_t)> {
         self.handle(&self.handles.cusolver, Cusolver::new).map(|solver| (solver.handle, solver.params))
+    }
+
+    /// The cuSPARSE handle, made on first use.
+    pub fn cusparse(&self) -> Result<sparse::cusparseHandle_t> {
+        Ok(self.handle(&self.handles.cusparse, Cusparse::new)?.0)
     }
 
     /// Lends `body` the host workspace that some cuSOLVER routines ask for. It is kept from call to call.
@@ -109,5 +116,31 @@ impl Drop for Cusolver {
             }
             solver::cusolverDnDestroy(self.handle);
         }
+    }
+}
+
+#[derive(Debug)]
+struct Cusparse(sparse::cusparseHandle_t);
+
+impl Cusparse {
+    /// # Safety
+    ///
+    /// As for [`Cublas::new`].
+    unsafe fn new(stream: CUstream) -> Result<Self> {
+        CUSPARSE.load()?;
+        let mut raw = null_mut();
+        // SAFETY: the library is loaded; the rest is the caller's promise.
+        unsafe {
+            sparse::cusparseCreate(&mut raw).check("cusparseCreate")?;
+            let handle = Self(raw);
+            sparse::cusparseSetStream(raw, stream.cast()).check("cusparseSetStream").map(|()| handle)
+        }
+    }
+}
+
+impl Drop for Cusparse {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours and is not used again.
+        unsafe { sparse::cusparseDestroy(self.0) };
     }
 }

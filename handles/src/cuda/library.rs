@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use cudarc::{cublas, cusolver, driver, nvrtc};
+use cudarc::{cublas, cusolver, cusparse, driver, nvrtc};
 
 use crate::gpu::Library;
 use crate::{Error, Result};
@@ -60,6 +60,16 @@ pub static CUSOLVER: Library = library!(
      cusolverGetProperty"
 );
 
+/// cuSPARSE.
+pub static CUSPARSE: Library = library!(
+    "cuSPARSE",
+    "cusparse",
+    cusparse,
+    "cusparseCreate cusparseDestroy cusparseSetStream cusparseGetProperty cusparseCreateCsr cusparseDestroySpMat
+     cusparseCreateDnVec cusparseDestroyDnVec cusparseCreateDnMat cusparseDestroyDnMat cusparseSpMV_bufferSize cusparseSpMV
+     cusparseSpMM_bufferSize cusparseSpMM"
+);
+
 /// NVRTC, the run-time compiler.
 pub static NVRTC: Library = library!(
     "NVRTC",
@@ -95,4 +105,8 @@ impl VendorStatus for cusolver::sys::cusolverStatus_t {
 
 impl VendorStatus for nvrtc::sys::nvrtcResult {
     const SUCCESS: Self = Self::NVRTC_SUCCESS;
+}
+
+impl VendorStatus for cusparse::sys::cusparseStatus_t {
+    const SUCCESS: Self = Self::CUSPARSE_STATUS_SUCCESS;
 }

@@ -8,12 +8,12 @@ mod runtime;
 
 pub use cudarc;
 pub use gpu::Gpu;
-pub use library::{CUBLAS, CUSOLVER, NVRTC, VendorStatus};
+pub use library::{CUBLAS, CUSOLVER, CUSPARSE, NVRTC, VendorStatus};
 
 use crate::Cuda;
 use crate::gpu::{GpuTag, StreamQueue};
 
-/// The stream of a CUDA context, with its cuBLAS and cuSOLVER handles.
+/// The stream of a CUDA context, with its cuBLAS, cuSOLVER and cuSPARSE handles.
 pub type CudaQueue = StreamQueue<Gpu>;
 
 impl GpuTag for Cuda {

@@ -31,10 +31,11 @@ macro_rules! c_enums {
 
 /// The functions that this crate calls.
 pub fn signatures() -> Vec<Signature> {
-    [super::hip::signatures(), super::handle::signatures(), super::library::signatures()].concat()
+    [super::hip::signatures(), super::handle::signatures(), super::library::signatures(), super::sparse::signatures()]
+        .concat()
 }
 
 /// The constants that this crate uses.
 pub fn constants() -> Vec<Constant> {
-    [super::hip::constants(), super::handle::constants()].concat()
+    [super::hip::constants(), super::handle::constants(), super::sparse::constants()].concat()
 }

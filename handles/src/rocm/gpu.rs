@@ -63,7 +63,7 @@ fn kind(route: Route) -> hipMemcpyKind {
 unsafe impl Runtime for Gpu {
     type Stream = hipStream_t;
     type Event = hipEvent_t;
-    type Handles = OnceLock<Rocblas>;
+    type Handles = (OnceLock<Rocblas>, OnceLock<super::sparse::Rocsparse>);
 
     fn describe_all() -> Result<Vec<DeviceInfo>> {
         (0..device_count()?).map(describe).collect()

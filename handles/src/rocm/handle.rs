@@ -1,12 +1,10 @@
 //! The rocBLAS handle of one stream. rocSOLVER uses it too, and it owns the workspace of both.
 
-use std::any::type_name;
 use std::ffi::{CStr, c_char, c_int};
 use std::ptr::null_mut;
 
 use hip_sys::hiprt::hipStream_t;
 
-use super::abi::Signature;
 use super::{ROCBLAS, RocmQueue};
 use crate::{Error, Result};
 
@@ -23,26 +21,7 @@ crate::c_enums! {
     rocblas_math_mode { rocblas_default_math = 0 }
 }
 
-macro_rules! rocblas {
-    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $returned:ty;)*) => {
-        $(unsafe fn $name($($argument: $type),*) -> Result<$returned> {
-            ROCBLAS.load()?;
-            // SAFETY: this is the function's type, and the caller vouches for the arguments.
-            unsafe {
-                let function = ROCBLAS.symbol::<unsafe extern "C" fn($($type),*) -> $returned>(stringify!($name));
-                Ok(function.expect("loading has found it")($($argument),*))
-            }
-        })*
-
-        pub const SYMBOLS: &str = stringify!($($name)*);
-
-        pub fn signatures() -> Vec<Signature> {
-            vec![$((stringify!($name).to_owned(), type_name::<unsafe extern "C" fn($($type),*) -> $returned>())),*]
-        }
-    };
-}
-
-rocblas! {
+super::library::functions! { ROCBLAS;
     fn rocblas_create_handle(handle: *mut Handle) -> rocblas_status;
     fn rocblas_destroy_handle(handle: Handle) -> rocblas_status;
     fn rocblas_set_stream(handle: Handle, stream: hipStream_t) -> rocblas_status;
@@ -99,6 +78,6 @@ impl Drop for Rocblas {
 impl RocmQueue {
     /// The handle for rocBLAS and rocSOLVER, made on first use.
     pub fn rocblas(&self) -> Result<*mut _rocblas_handle> {
-        Ok(self.handle(&self.handles, Rocblas::new)?.0)
+        Ok(self.handle(&self.handles.0, Rocblas::new)?.0)
     }
 }

@@ -1,4 +1,4 @@
-//! Finding rocBLAS and rocSOLVER, and refusing those from before ROCm 6.
+//! Finding AMD's libraries, and refusing those from before ROCm 6.
 //!
 //! The version has to be asked for: `trmm` took other arguments under the same symbol in ROCm 5.
 
@@ -18,6 +18,36 @@ pub static ROCBLAS: Library = Library::new("rocBLAS", open_rocblas, handle::SYMB
 /// rocSOLVER.
 pub static ROCSOLVER: Library = Library::new("rocSOLVER", || open("rocsolver", 0, [3, 24]), "");
 
+/// rocSPARSE.
+pub static ROCSPARSE: Library = Library::new("rocSPARSE", || find("rocsparse", 1), super::sparse::SYMBOLS);
+
+/// Declares functions without which a library counts as too old.
+macro_rules! functions {
+    ($library:ident; $(fn $name:ident($($argument:ident: $type:ty),*) -> $returned:ty;)*) => {
+        $(
+        /// The function of this name.
+        ///
+        /// # Safety
+        ///
+        /// As AMD documents it.
+        pub unsafe fn $name($($argument: $type),*) -> Result<$returned> {
+            $library.load()?;
+            // SAFETY: this is the function's type, and the caller vouches for the arguments.
+            unsafe {
+                let function = $library.symbol::<unsafe extern "C" fn($($type),*) -> $returned>(stringify!($name));
+                Ok(function.expect("loading has found it")($($argument),*))
+            }
+        })*
+
+        pub(super) const SYMBOLS: &str = stringify!($($name)*);
+
+        pub(super) fn signatures() -> Vec<$crate::rocm::abi::Signature> {
+            vec![$((stringify!($name).to_owned(), std::any::type_name::<unsafe extern "C" fn($($type),*) -> $returned>())),*]
+        }
+    };
+}
+pub(super) use functions;
+
 type VersionString = unsafe extern "C" fn(*mut c_char, usize) -> rocblas_status;
 
 pub fn signatures() -> Vec<Signature> {
@@ -34,7 +64,7 @@ fn open_rocblas() -> Result<&'static libloading::Library, String> {
     open("rocblas", hip_major.max(6) - 2, [4, 0])
 }
 
-fn open(file: &str, soname: i32, oldest: [u32; 2]) -> Result<&'static libloading::Library, String> {
+fn find(file: &str, soname: i32) -> Result<&'static libloading::Library, String> {
     let unversioned = libloading::library_filename(file).to_string_lossy().into_owned();
     let names = [format!("{unversioned}.{soname}"), unversioned];
     let root = std::env::var_os("ROCM_PATH").filter(|root| !root.is_empty()).unwrap_or("/opt/rocm".into());
@@ -44,7 +74,11 @@ fn open(file: &str, soname: i32, oldest: [u32; 2]) -> Result<&'static libloading
     let Some(library) = paths.find_map(|path| unsafe { libloading::Library::new(path) }.ok()) else {
         return Err(format!("{} was not found on the library search path or in {}", names[0], folders[1].display()));
     };
-    let library = Box::leak(Box::new(library));
+    Ok(Box::leak(Box::new(library)))
+}
+
+fn open(file: &str, soname: i32, oldest: [u32; 2]) -> Result<&'static libloading::Library, String> {
+    let library = find(file, soname)?;
     let version = version_of(library, file)?;
     if version.split('.').map(|part| part.parse().unwrap_or(0)).take(2).lt(oldest) {
         return Err(format!("version {version} is too old: ROCm 6 has {}.{} or later", oldest[0], oldest[1]));

@@ -1,4 +1,4 @@
-//! AMD GPUs, for ROCm 6 and later. The HIP runtime is linked; rocBLAS and rocSOLVER are loaded when first needed.
+//! AMD GPUs, for ROCm 6 and later. The HIP runtime is linked; the other libraries are loaded when first needed.
 //!
 //! This backend has not run on AMD hardware. It is checked against AMD's headers and a test double of the libraries.
 
@@ -8,11 +8,12 @@ mod gpu;
 mod handle;
 mod hip;
 mod library;
+pub mod sparse;
 
 pub use gpu::Gpu;
 pub use handle::{_rocblas_handle, check_status};
 pub use hip_sys;
-pub use library::{ROCBLAS, ROCSOLVER, rocblas_version, rocsolver_version};
+pub use library::{ROCBLAS, ROCSOLVER, ROCSPARSE, rocblas_version, rocsolver_version};
 
 use crate::Rocm;
 use crate::gpu::{GpuTag, StreamQueue};

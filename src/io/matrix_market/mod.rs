@@ -53,6 +53,20 @@ impl Reader {
         read.map_err(|fault| fault.at_line(self.lines.number()))
     }
 
+    pub fn is_coordinate(&self) -> bool {
+        self.header.is_coordinate
+    }
+
+    /// The entries that a coordinate file stores or implies, or those of an array that are not zero.
+    pub fn triplets<T: Scalar>(mut self) -> Result<Vec<(usize, usize, T)>, Fault> {
+        let (mut triplets, keeps_zeros) = (Vec::new(), self.header.is_coordinate);
+        let read = self.for_each_entry(|(i, j), value, _| {
+            triplets.try_reserve(1).map_err(|_| Fault::new("the entries do not fit in memory"))?;
+            narrow(value).map(|value: T| triplets.extend((keeps_zeros || !value.is_zero()).then_some((i, j, value))))
+        });
+        read.map(|()| triplets).map_err(|fault| fault.at_line(self.lines.number()))
+    }
+
     /// Visits the stored entries, and those that the symmetry implies, each with the number of its line.
     fn for_each_entry(
         &mut self,

@@ -182,11 +182,11 @@ fn calls<B: Backend>() -> Vec<(Routine, &'static str, Call<B>, Call<B>)> {
 }
 
 fn pointers_mean_what_tiles_mean<B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
-    // The batched routines have a test of their own.
+    // The batched and the sparse routines have tests of their own.
     assert!(
         Routine::ALL
             .iter()
-            .filter(|routine| !routine.name().ends_with("_batched"))
+            .filter(|routine| !routine.name().ends_with("_batched") && !routine.name().starts_with("spm"))
             .all(|routine| calls::<B>().iter().any(|call| call.0 == *routine))
     );
     for (routine, _, on_tiles, on_pointers) in calls::<B>() {

@@ -14,6 +14,7 @@ mod properties;
 mod providers;
 mod qr;
 mod reductions;
+mod sparse;
 
 pub use cholesky::assert_cholesky_factor;
 pub use level1::extreme_scales;
@@ -44,6 +45,7 @@ pub fn register(suite: &mut Suite) {
     providers::register(suite);
     qr::register(suite);
     reductions::register(suite);
+    sparse::register(suite);
 }
 
 /// A vector in a frame, as a column or as a row, whose elements are then far apart.

@@ -7,7 +7,7 @@ use crate::prelude::*;
 const PAGE: &str = include_str!("../../../docs/routines.md");
 
 /// Backend, provider, and the routines of which it takes at least some calls.
-const TABLE: [(&str, &str, &[&str]); 14] = [
+const TABLE: [(&str, &str, &[&str]); 16] = [
     ("cpu", "faer", &["gemv gemm gemmt syrk herk trsm potrf heevd gesvd"]),
     (
         "cpu",
@@ -19,10 +19,12 @@ const TABLE: [(&str, &str, &[&str]); 14] = [
     ("cpu", "native", &["all but heevd"]),
     ("cuda", "cublas", &[GPU_BLAS, "gemm_batched trsm_batched getrf_batched"]),
     ("cuda", "cusolver", &[GPU_LAPACK, "potri heevr potrf_batched"]),
+    ("cuda", "cusparse", &["spmv spmm"]),
     ("cuda", "native", &[ALL_BUT_THE_CORE]),
     ("cuda", "host", &[STAGED]),
     ("rocm", "rocblas", &[GPU_BLAS, "column_dots column_norms gemm_batched trsm_batched"]),
     ("rocm", "rocsolver", &[GPU_LAPACK, "potrf_batched getrf_batched getrs_batched"]),
+    ("rocm", "rocsparse", &["spmv spmm"]),
     ("rocm", "native", &[ALL_BUT_THE_CORE, NEEDS_KERNELS]),
     ("rocm", "host", &[STAGED]),
     (
@@ -40,8 +42,8 @@ const GPU_BLAS: &str =
     syrk herk syr2k her2k trmm trsm lascl geadd scale_rows scale_cols";
 const GPU_LAPACK: &str = "potrf potrs trtri lauum getrf getrs laswp geqrf ungqr unmqr heevd gesvd";
 const ALL_BUT_THE_CORE: &str = "all but swap dot dotc nrm2 asum iamax rot gemm syrk herk heevd";
-const NEEDS_KERNELS: &str = "getrf laswp convert divide scale_rows scale_cols";
-const STAGED: &str = "laswp convert multiply divide lange lanhe lantr";
+const NEEDS_KERNELS: &str = "getrf laswp convert divide scale_rows scale_cols spmv spmm";
+const STAGED: &str = "laswp convert multiply divide lange lanhe lantr spmv spmm";
 
 fn lists(routines: &[&str], routine: Routine) -> bool {
     let mut names = routines.iter().flat_map(|names| names.split_whitespace());

@@ -1,6 +1,7 @@
 //! cuBLAS and cuSOLVER, on a stream and with handles of their own.
 
 mod batched;
+mod cusparse;
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
@@ -212,13 +213,17 @@ impl Session {
 }
 
 impl Peers for Cuda {
+    fn sparse_peers<T: super::Number>(a: &sparse::HostSparse<T>, operands: &Operands<T, Self>) -> Result<Vec<Peer>> {
+        Session::shared().sparse(a, operands)
+    }
+
     fn libraries() -> String {
         let info = BackendInfo::of::<Cuda>();
         let device = info.devices.iter().flatten().map(|device| device.name.clone()).take(1);
         let libraries = info
             .providers
             .iter()
-            .take(2)
+            .take(3)
             .filter_map(|provider| Some(format!("{} {}", provider.name, provider.version.as_ref().ok()?)));
         device.chain(libraries).collect::<Vec<_>>().join("; ")
     }

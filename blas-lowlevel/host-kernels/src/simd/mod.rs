@@ -37,8 +37,9 @@ const TALLEST: usize = 16 * VECTORS;
 /// The columns that are worked on at once.
 pub const WIDTH: usize = 6;
 
+/// Asks for the cache line at an address, which need not be valid.
 #[inline(always)]
-fn prefetch<T>(_address: *const T) {
+pub fn prefetch<T>(_address: *const T) {
     // SAFETY: a prefetch reads nothing that the program can see, at any address.
     #[cfg(target_arch = "x86_64")]
     unsafe {

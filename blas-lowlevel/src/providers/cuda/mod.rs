@@ -3,6 +3,7 @@
 mod batched;
 mod compile;
 mod cusolver;
+mod cusparse;
 mod inverse;
 mod kernels;
 mod launch;
@@ -12,6 +13,7 @@ mod native;
 mod operand;
 mod qr;
 mod reductions;
+mod sparse;
 mod split;
 mod sweep;
 mod triangle_vector;
@@ -21,10 +23,11 @@ mod vendor_batched;
 
 pub(crate) use batched::{KernelBatches, none_failed};
 pub(crate) use cusolver::{Cusolver, Spectral};
+pub(crate) use cusparse::Cusparse;
 pub(crate) use launch::require_kernels;
 pub(crate) use matrix_units::MatrixUnits;
 pub(crate) use native::{CudaKernels, version as native_version};
-pub(crate) use vendor::{cublas_version, cusolver_version};
+pub(crate) use vendor::{cublas_version, cusolver_version, cusparse_version};
 pub(crate) use vendor_batched::{CublasBatches, CusolverBatches};
 
 // KNOB

@@ -4,7 +4,8 @@ use std::ffi::c_int;
 
 use tileblas_handles::cuda::cudarc::cublas::sys as cublas;
 use tileblas_handles::cuda::cudarc::cusolver::sys as cusolver;
-use tileblas_handles::cuda::{CUBLAS, CUSOLVER, VendorStatus};
+use tileblas_handles::cuda::cudarc::cusparse::sys as cusparse;
+use tileblas_handles::cuda::{CUBLAS, CUSOLVER, CUSPARSE, VendorStatus};
 use tileblas_handles::{Cuda, Library};
 
 use crate::prelude::*;
@@ -81,6 +82,12 @@ pub fn cusolver_version() -> Result<String> {
     use cusolver::libraryPropertyType_t::*;
     // SAFETY: this is cuSOLVER's function.
     unsafe { version(&CUSOLVER, cusolver::cusolverGetProperty, [MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL]) }
+}
+
+pub fn cusparse_version() -> Result<String> {
+    use cusparse::libraryPropertyType_t::*;
+    // SAFETY: this is cuSPARSE's function.
+    unsafe { version(&CUSPARSE, cusparse::cusparseGetProperty, [MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL]) }
 }
 
 /// # Safety

@@ -13,6 +13,7 @@ mod parallel;
 mod product;
 mod qr;
 mod reflect;
+mod sparse;
 mod spectral;
 mod triangular;
 mod vectors;

@@ -16,6 +16,7 @@ const PRELUDE: &str = "
 #define __HIP_DISABLE_CPP_FUNCTIONS__
 #include <hip/hip_runtime_api.h>
 #include <rocsolver/rocsolver.h>
+#include <rocsparse/rocsparse.h>
 #include <type_traits>
 template <class Ours, class Theirs> constexpr bool fits =
     std::is_same_v<Ours, Theirs> && (!std::is_enum_v<Theirs> || sizeof(Theirs) == sizeof(int));

@@ -33,6 +33,10 @@ kernels! {
         FACTOR_ITEMS_4 = c"factor_items_4", FACTOR_ITEMS_8 = c"factor_items_8", FACTOR_ITEMS_16 = c"factor_items_16",
         FACTOR_ITEMS_32 = c"factor_items_32", FACTOR_ITEMS = c"factor_items", SWAP_ITEM_ROWS = c"swap_item_rows"
     }
+    ["sparse.cu"] {
+        CSR_VECTOR = c"csr_vector", CSR_ENTRIES = c"csr_entries", CSR_COLUMNS = c"csr_columns", BSR_VECTOR = c"bsr_vector",
+        BSR_ENTRIES = c"bsr_entries", BSR_COLUMNS = c"bsr_columns", ADD_PIECES = c"add_pieces", PACK_ROWS = c"pack_rows"
+    }
     ["split.cu"] {
         MEASURE_LINES = c"measure_lines", SPLIT_LINES = c"split_lines", JUDGE_LINES = c"judge_lines", UNSCALE = c"unscale"
     }

@@ -1,0 +1,162 @@
+// Y = alpha·A·X + beta·Y for CSR and block-CSR.
+//
+// A block of threads reads one chunk of the matrix into shared memory, and then sums its rows. A row that is too long for
+// a chunk comes in pieces, whose sums a second launch adds in order.
+
+constexpr int THREADS = 256, EACH = 8, CAPACITY = THREADS * EACH;
+
+// As on the Rust side.
+enum Algorithm { VECTOR, ENTRIES, COLUMNS };
+enum Weight { ZERO, ONE, MINUS_ONE, GENERAL };
+
+struct Chunk {
+    Index first_block;
+    int blocks, first_row, rows, longest;
+    Index piece;
+};
+
+struct LongRow {
+    Index first_piece;
+    int pieces, row;
+};
+
+// For COLUMNS, X is transposed, and `width` lanes lie across its k columns.
+struct Product {
+    const void *starts, *columns;
+    const T *values, *x;
+    T *y, *partial;
+    Index ldp;
+    int ldx, ldy, k, width, block, is_wide, conjugate;
+    Weight alpha_weight, beta_weight;
+    T alpha, beta;
+};
+
+// The matrix is read once, and must not push X out of the cache.
+__device__ inline Index index_at(const Product& p, const void* indices, Index place) {
+    return p.is_wide ? __ldcs((const Index*)indices + place) : __ldcs((const int*)indices + place);
+}
+
+__device__ inline T value_at(const Product& p, Index place) {
+    const Real* parts = (const Real*)(p.values + place);
+    const T value = make(__ldcs(parts), IS_COMPLEX ? __ldcs(parts + 1) : 0);
+    return p.conjugate ? conj(value) : value;
+}
+
+__device__ inline T weigh(Weight weight, T factor, T value) { return weight == ONE ? value : weight == MINUS_ONE ? -value : factor * value; }
+
+__device__ inline void finish(const Product& p, Index i, Index j, T sum) {
+    T& target = p.y[i + j * p.ldy];
+    sum = weigh(p.alpha_weight, p.alpha, sum);
+    target = p.beta_weight == ZERO ? sum : sum + weigh(p.beta_weight, p.beta, target);
+}
+
+// Keeps rows whose length is a power of two out of each other's banks.
+__device__ constexpr unsigned padded(unsigned place) { return place + place / 32; }
+
+// A slice is one column of a block: its values all meet the same row of X.
+template <Algorithm ALGORITHM, bool HAS_BLOCKS> __device__ void multiply(const Product& p, const Chunk* chunks) {
+    constexpr int COLS = ALGORITHM == ENTRIES ? 4 : 1;
+    // For VECTOR, the values are multiplied as they are read.
+    __shared__ T values[padded(CAPACITY)];
+    __shared__ int columns[ALGORITHM == VECTOR ? 1 : padded(CAPACITY)], starts[THREADS + 1];
+    const Chunk chunk = chunks[blockIdx.x];
+    const unsigned t = threadIdx.x, b = HAS_BLOCKS ? p.block : 1, count = chunk.blocks * b * b, rows = chunk.rows * b;
+    // Exact for all that is divided here.
+    const unsigned inverse = (1 << 20) / b + 1;
+    const auto over_block = [&](unsigned place) { return HAS_BLOCKS ? place * inverse >> 20 : place; };
+
+    T read[EACH];
+    int needed[EACH];
+#pragma unroll
+    for (int e = 0; e < EACH; e++) {
+        const unsigned place = t + e * THREADS, slice = over_block(place), own = over_block(slice);
+        read[e] = place < count ? value_at(p, chunk.first_block * b * b + place) : make(0);
+        needed[e] = place < count ? (int)index_at(p, p.columns, chunk.first_block + own) * b + slice - own * b : 0;
+    }
+    if (t < chunk.rows) starts[t] = t == 0 ? 0 : (index_at(p, p.starts, chunk.first_row + t) - chunk.first_block) * b;
+    if (t == 0) starts[chunk.rows] = chunk.blocks * b;
+#pragma unroll
+    for (int e = 0; e < EACH && ALGORITHM == VECTOR; e++) read[e] = read[e] * p.x[needed[e]];
+#pragma unroll
+    for (int e = 0; e < EACH; e++) {
+        const unsigned place = t + e * THREADS, slice = over_block(place);
+        values[padded(place)] = read[e];
+        if (ALGORITHM != VECTOR && place == slice * b) columns[padded(slice)] = needed[e];
+    }
+    __syncthreads();
+
+    const unsigned across = ALGORITHM == COLUMNS ? __ffs(p.width) - 1 : 0, groups = ALGORITHM == ENTRIES ? (p.k + COLS - 1) / COLS : 1;
+    // Sums the rows of more than `least` and at most `most` slices, with 2^`along` lanes along each.
+    const auto sum_rows = [&](unsigned along, int least, int most) {
+        const unsigned total = rows * groups << across + along;
+        for (unsigned item = t; item - t % 32 < total; item += THREADS) {
+            const unsigned task = item >> across + along, group = ALGORITHM == ENTRIES ? task / rows : 0, row = task - group * rows;
+            const unsigned lane = (item >> across) % (1u << along), own = over_block(min(row, rows - 1)), first_col = group * COLS + item % (1u << across);
+            const int first = starts[own], end = starts[own + 1];
+            const bool is_wanted = item < total && end - first > least && end - first <= most && first_col < p.k;
+            if (!__any_sync(ALL_LANES, is_wanted)) continue;
+            T sums[COLS];
+            const T* given[COLS];
+#pragma unroll
+            for (int c = 0; c < COLS; c++) sums[c] = make(0), given[c] = p.x + min(first_col + c, p.k - 1) * (Index)(ALGORITHM == COLUMNS ? 1 : p.ldx);
+#pragma unroll 4
+            for (int slice = first + lane; is_wanted && slice < end; slice += 1 << along) {
+                const T value = values[padded(slice * b + row - own * b)];
+                if (ALGORITHM == VECTOR) sums[0] = sums[0] + value;
+#pragma unroll
+                for (int c = 0; c < COLS && ALGORITHM != VECTOR; c++) {
+                    sums[c] = plus_product(sums[c], value, given[c][columns[padded(slice)] * (Index)(ALGORITHM == COLUMNS ? p.ldx : 1)]);
+                }
+            }
+#pragma unroll
+            for (int c = 0; c < COLS; c++) {
+                for (unsigned away = 1 << across; away < 1 << across + along; away *= 2) sums[c] = sums[c] + from_lane(sums[c], t % 32 ^ away);
+                if (!is_wanted || lane != 0 || first_col + c >= p.k) continue;
+                if (chunk.piece < 0) finish(p, (Index)chunk.first_row * b + row, first_col + c, sums[c]);
+                else p.partial[chunk.piece * b + row + (first_col + c) * p.ldp] = sums[c];
+            }
+        }
+    };
+    // As many lanes as keep the block busy. Rows that would hold the others up get a whole warp.
+    unsigned along = 0;
+    while (across + along < 5 && (rows * groups << across + along + 1) <= THREADS) along++;
+    const int long_row = across + along == 5 ? CAPACITY : max(32 << along, 2 * count / rows);
+    sum_rows(along, -1, long_row);
+    if (chunk.longest * b > long_row) sum_rows(5 - across, long_row, CAPACITY);
+}
+
+#define MULTIPLY(name, algorithm, has_blocks)                                                                          \
+    extern "C" __global__ __launch_bounds__(THREADS) void name(const __grid_constant__ Product p, const Chunk* chunks) { \
+        multiply<algorithm, has_blocks>(p, chunks);                                                                    \
+    }
+
+MULTIPLY(csr_vector, VECTOR, false)
+MULTIPLY(csr_entries, ENTRIES, false)
+MULTIPLY(csr_columns, COLUMNS, false)
+MULTIPLY(bsr_vector, VECTOR, true)
+MULTIPLY(bsr_entries, ENTRIES, true)
+MULTIPLY(bsr_columns, COLUMNS, true)
+
+// A block of warps for each long row of blocks. A warp takes one sum after another.
+extern "C" __global__ void add_pieces(const __grid_constant__ Product p, const LongRow* long_rows) {
+    const LongRow own = long_rows[blockIdx.x];
+    for (int task = threadIdx.y; task < p.block * p.k; task += blockDim.y) {
+        const int i = task % p.block, j = task / p.block;
+        T sum = make(0);
+        for (int piece = threadIdx.x; piece < own.pieces; piece += 32) sum = sum + p.partial[(own.first_piece + piece) * p.block + i + j * p.ldp];
+        for (int away = 16; away > 0; away /= 2) sum = sum + from_lane(sum, threadIdx.x ^ away);
+        if (threadIdx.x == 0) finish(p, (Index)own.row * p.block + i, j, sum);
+    }
+}
+
+// The k columns of X as rows that are `width` long: a power of two, at most 16.
+extern "C" __global__ __launch_bounds__(THREADS) void pack_rows(int n, int k, int width, const T* __restrict__ x, int ldx, T* __restrict__ rows) {
+    constexpr int MOST_WIDTH = 16, HEIGHT = 128;
+    __shared__ T held[MOST_WIDTH][HEIGHT + 1];
+    const Index top = (Index)blockIdx.x * HEIGHT;
+    const int height = min((Index)HEIGHT, n - top), i = threadIdx.x % HEIGHT, across = __ffs(width) - 1;
+#pragma unroll
+    for (int j = threadIdx.x / HEIGHT; j < MOST_WIDTH; j += THREADS / HEIGHT) held[j][i] = i < height && j < k ? x[top + i + j * (Index)ldx] : make(0);
+    __syncthreads();
+    for (int place = threadIdx.x; place < height * width; place += THREADS) rows[top * width + place] = held[place & width - 1][place >> across];
+}
