@@ -1,7 +1,7 @@
 //! BLAS and LAPACK calls composed at the pointer level, with one context.
 //!
-//! On CUDA, `herk`, `gemm` and `trsm` go to cuBLAS and `potrf` to cuSOLVER. There is no handle, stream, workspace
-//! query or `info` to pass between them.
+//! On CUDA, they go to cuBLAS, to our kernels, and with the rule `potrf:cusolver` to cuSOLVER. There is no handle, stream,
+//! workspace query or `info` to pass between them.
 
 use tileblas::prelude::*;
 use tileblas::random;

@@ -144,7 +144,7 @@ fn run_sparse<T: Number, B: Peers>(
                 (true, false) => measure::compare(&mut case, None, least, ctx),
                 _ => measure::against_forced(&mut case, forced, least, ctx),
             }?;
-            let bandwidth_share = Some(cases::batched::streaming_seconds(bytes, ctx)? / outcome.seconds);
+            let bandwidth_share = Some(cases::sparse::reading_seconds(bytes, ctx)? / outcome.seconds);
             let (analysis_bytes, block) = (prepared.device.pattern().analysis_bytes(), arguments.block);
             let sparse =
                 Some(table::Sparse { name, block, operations, setup_seconds: prepared.seconds, analysis_bytes });

@@ -187,3 +187,12 @@ pub fn against_forced<T: Scalar, B: Backend>(
     }
     Ok(Outcome::of(samples, forced.iter().map(|(name, _)| name.clone()), errors[0], None))
 }
+
+/// The seconds of the fastest of a few calls.
+pub fn shortest<B: Backend>(mut call: impl FnMut() -> Result<()>, ctx: &ExecutionContext<B>) -> Result<f64> {
+    (0..7).try_fold(f64::INFINITY, |best, _| {
+        let start = Instant::now();
+        call()?;
+        ctx.synchronize().map(|()| best.min(start.elapsed().as_secs_f64()))
+    })
+}

@@ -110,7 +110,7 @@ fn solves_from_and_to_files<B: Backend>() -> Result<()> {
 fn multiplies<B: Backend>() -> Result<()> {
     let sparse = "%%MatrixMarket matrix coordinate complex general\n2 2 3\n1 1 0 1\n1 2 2 0\n2 2 3 0\n";
     let dense = "%%MatrixMarket matrix array complex general\n2 2\n0 1\n0 0\n2 0\n3 0\n";
-    let (ones, long) = (array("real general\n2 1\n1\n1"), array("real general\n3 1\n1\n1\n1"));
+    let (ones, long) = (array("2 1\n1\n1"), array("3 1\n1\n1\n1"));
     let folder = Folder::with(&[("csr.mtx", sparse), ("dense.mtx", dense), ("b.mtx", &ones), ("long.mtx", &long)]);
     let (host, i, [two, three, five]) = (ExecutionContext::new()?, c64::I, [2.0, 3.0, 5.0].map(c64::from));
     for format in ["csr", "dense"] {

@@ -53,7 +53,8 @@ fn a_users_own_cholesky<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Res
 fn two_libraries_in_one_function<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
     let (a, x) = (Dense::random::<T>((60, 5), 1), Dense::random::<T>((5, 2), 2));
     let (on_device, b) = (a.upload::<T, B>(ctx)?, (&a * &x).upload(ctx)?);
-    let (solved, report) = ctx.explain(|ctx| low_level::normal_equations(&on_device, &b, ctx));
+    let (solved, report) =
+        ctx.explain(|ctx| ctx.with_ops("potrf:cusolver", |ctx| low_level::normal_equations(&on_device, &b, ctx)));
     assert!((&Dense::of(&solved?, ctx)? - &x).norm() < 60.0 * T::epsilon().to_f64() * x.norm());
     if B::NAME == "cuda" {
         assert!(report.ran(Routine::Gemm, "cublas") && report.ran(Routine::Potrf, "cusolver"), "{report}");

@@ -2,7 +2,6 @@
 
 use std::ffi::c_int;
 use std::ops::Range;
-use std::time::Instant;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor as llt;
@@ -51,12 +50,7 @@ pub fn sides<'a, T: Scalar, B: Backend>(storage: &'a mut Matrix<T, B>) -> Result
 pub fn streaming_seconds<B: Backend>(bytes: f64, ctx: &ExecutionContext<B>) -> Result<f64> {
     let mut same_size = Matrix::<f64, B>::zeros((bytes as usize / 16).div_ceil(64), 64, ctx)?;
     tile::laset(Part::Full, 1.0, 1.0, &mut same_size, ctx)?;
-    let once = |_| {
-        let start = Instant::now();
-        tile::lascl(Part::Full, -1.0, &mut same_size, ctx)?;
-        ctx.synchronize().map(|()| start.elapsed().as_secs_f64())
-    };
-    (0..7).map(once).try_fold(f64::INFINITY, |best, seconds| seconds.map(|seconds| best.min(seconds)))
+    crate::measure::shortest(|| tile::lascl(Part::Full, -1.0, &mut same_size, ctx), ctx)
 }
 
 /// A loop over the items on this many threads, which each get `state` and the places of their share.

@@ -104,3 +104,13 @@ impl<T: Number, B: Peers> Prepared<T, B> {
         Ok(Case { output: Output::Repeatable, condition: 1.0, operands, originals, ours, peers })
     }
 }
+
+/// The time that it takes just to read this many bytes, which is most of what a product does.
+pub fn reading_seconds<B: Backend>(bytes: f64, ctx: &ExecutionContext<B>) -> Result<f64> {
+    let n = (bytes as usize / 8).isqrt();
+    let (mut a, x, mut y) =
+        (Matrix::<f64, B>::zeros(n, n, ctx)?, random::general(n, 1, 1, ctx)?, Matrix::zeros(n, 1, ctx)?);
+    tile::laset(Part::Full, 1.0, 1.0, &mut a, ctx)?;
+    let mut by = |op| crate::measure::shortest(|| tile::gemv(op, 1.0, &a, &x, 0.0, &mut y, ctx), ctx);
+    Ok(by(Op::NoTrans)?.min(by(Op::Trans)?))
+}

@@ -1,6 +1,6 @@
 //! The tables for NVIDIA GPUs, measured on an H100.
 
-use tileblas_handles::{Cuda, DType};
+use tileblas_handles::Cuda;
 
 use crate::prelude::*;
 use crate::providers::cuda::{self, CublasBatches, CudaKernels, Cusolver, CusolverBatches, KernelBatches, MatrixUnits};
@@ -70,11 +70,12 @@ impl Backend for Cuda {
             }
             Routine::Potrf | Routine::Trsm | Routine::Potrs | Routine::Getrs => Some(&NATIVE),
             Routine::PotrfBatched | Routine::TrsmBatched | Routine::GetrsBatched => Some(&NATIVE),
-            Routine::GetrfBatched if call.shape.0 <= 512 => Some(&NATIVE),
+            Routine::GetrfBatched => Some(&NATIVE),
             Routine::Ungqr | Routine::Unmqr if call.shape.0.min(call.shape.1) >= 256 => Some(&NATIVE),
             Routine::Potri | Routine::Trtri | Routine::Lauum if call.depth > 256 => Some(&NATIVE),
             Routine::Geqrf if call.shape.0 >= 768 && call.shape.1 > 16 => Some(&NATIVE),
-            Routine::Symv | Routine::Hemv | Routine::Trmv => Some(&NATIVE),
+            Routine::Symv | Routine::Hemv if call.shape.0 >= 2048 => Some(&NATIVE),
+            Routine::Trmv => Some(&NATIVE),
             Routine::Trsv | Routine::Getrf | Routine::Laswp => Some(&NATIVE),
             Routine::Lacpy | Routine::Laset => Some(&NATIVE),
             _ => None,
@@ -85,7 +86,7 @@ impl Backend for Cuda {
         match routine {
             Routine::Geqrf => 64,
             Routine::Trsm | Routine::Larfb => 256,
-            Routine::Potrf => cuda::knob("PL", 8192),
+            Routine::Potrf => cuda::knob("PL", 6144),
             Routine::Mirror => 2048,
             _ => 512,
         }
@@ -101,8 +102,8 @@ impl Backend for Cuda {
                 _ => 512,
             },
             Some(Uplo::Lower) if n <= 18000 && cuda::require_kernels(ctx).is_err() => n,
-            // Only real double precision has the matrix units in our kernel.
-            Some(_) if n <= cuda::knob("P1", if call.dtype == DType::F64 { 6144 } else { 2048 }) => n,
+            // Only real data has the matrix units in our kernel.
+            Some(_) if n <= cuda::knob("P1", if call.dtype.is_complex() { 2048 } else { 5999 }) => n,
             Some(_) => cuda::knob("PT", 1024),
         }
     }

@@ -69,7 +69,7 @@ fn factor_right_looking<T: Scalar, B: Backend>(
                 tile::getrf_unchecked(&mut next.slice(end.., ..), next_pivots, ctx)
             },
             |ctx| match B::QUEUED {
-                true => update_staggered(rest, panel, swaps, ctx),
+                true => update(rest, panel, swaps, ctx),
                 // A thread keeps a block of columns in its own cache through the three steps.
                 false => ctx.for_each(rest.col_chunks(2 * nb.max(96)), |block, ctx| update(block, panel, swaps, ctx)),
             },
@@ -89,46 +89,9 @@ fn update<T: Scalar, B: Backend>(
     swaps: PivotsRef<B>,
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
-    swap_and_solve(columns.reborrow(), panel, swaps, ctx)?;
-    subtract_product(columns, panel, ctx)
-}
-
-/// The same on a device, where the interchanges wait for memory. Most of them run beside the product of the first columns.
-fn update_staggered<T: Scalar, B: Backend>(
-    columns: TileMut<T, B>,
-    panel: TileRef<T, B>,
-    swaps: PivotsRef<B>,
-    ctx: &ExecutionContext<B>,
-) -> Result<()> {
-    let knob = |name: &str, default: usize| std::env::var(name).map_or(default, |v| v.parse().unwrap()); // KNOB
-    if columns.cols() < knob("K_SM", 6000) {
-        return update(columns, panel, swaps, ctx);
-    }
-    let width = (columns.cols() / knob("K_SF", 4)).next_multiple_of(256);
-    let [mut first, mut rest] = columns.split_cols(width);
-    swap_and_solve(first.reborrow(), panel, swaps, ctx)?;
-    ctx.join(|ctx| swap_and_solve(rest.reborrow(), panel, swaps, ctx), |ctx| subtract_product(first, panel, ctx))?;
-    subtract_product(rest, panel, ctx)
-}
-
-fn swap_and_solve<T: Scalar, B: Backend>(
-    mut columns: TileMut<T, B>,
-    panel: TileRef<T, B>,
-    swaps: PivotsRef<B>,
-    ctx: &ExecutionContext<B>,
-) -> Result<()> {
     tile::laswp(Direction::Forward, swaps, &mut columns, ctx)?;
-    let (top, l1) = (swaps.first_step(), panel.slice(..panel.cols(), ..));
-    let mut a1 = columns.slice(top..top + panel.cols(), ..);
-    tile::trsm(Side::Left, Uplo::Lower, Op::NoTrans, Diag::Unit, T::one(), &l1, &mut a1, ctx)
-}
-
-fn subtract_product<T: Scalar, B: Backend>(
-    columns: TileMut<T, B>,
-    panel: TileRef<T, B>,
-    ctx: &ExecutionContext<B>,
-) -> Result<()> {
-    let top = columns.rows() - panel.rows();
-    let [a1, mut a2] = columns.slice(top.., ..).split_rows(panel.cols());
-    tile::gemm(Op::NoTrans, Op::NoTrans, -T::one(), &panel.slice(panel.cols().., ..), &a1, T::one(), &mut a2, ctx)
+    let [mut a1, mut a2] = columns.slice(swaps.first_step().., ..).split_rows(panel.cols());
+    let ([l1, l2], one) = (panel.split_rows(panel.cols()), T::one());
+    tile::trsm(Side::Left, Uplo::Lower, Op::NoTrans, Diag::Unit, one, &l1, &mut a1, ctx)?;
+    tile::gemm(Op::NoTrans, Op::NoTrans, -one, &l2, &a1, one, &mut a2, ctx)
 }

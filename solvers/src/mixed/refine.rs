@@ -37,8 +37,10 @@ pub fn refine<T: Scalar, B: Backend>(
     let (mut residual_sizes, mut path) = (b_sizes.clone(), Path::Refinement);
     // The backward error, and the factor by which the last step shrank it.
     let (mut error, mut rate) = (1.0, 1.0);
+    // That of a solve in full precision, which falls with the order: the norm adds up a row, and rounding errors cancel.
+    let goal = f64::EPSILON / 2.0 * (16.0 / (n as f64).sqrt()).min(1.0);
     // Small entries of the solution count for little in that error, and need their steps even if the large ones are lucky.
-    while error > f64::EPSILON / 2.0 || (error > 0.0 && *steps < FEWEST_STEPS) {
+    while error > goal || (error > 0.0 && *steps < FEWEST_STEPS) {
         // Powers of two keep the columns within the range of single precision, however small they become.
         let powers = |sign: f64| {
             let power = |size: f64| (sign * size.log2().round().clamp(-1000.0, 1000.0)).exp2();
@@ -48,7 +50,7 @@ pub fn refine<T: Scalar, B: Backend>(
         if path == Path::Refinement {
             a.precondition(Op::NoTrans, &mut residual.as_tile_mut(), ctx)?;
             *steps += 1;
-        } else if !krylov::correct(a, residual.as_tile_mut(), (f64::EPSILON / 4.0 / error).max(enough), steps, ctx)? {
+        } else if !krylov::correct(a, residual.as_tile_mut(), (goal / 2.0 / error).max(enough), steps, ctx)? {
             return Ok(None);
         }
         tile::scale_cols(&powers(1.0)?, &mut residual, ctx)?;

@@ -70,10 +70,15 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         let rules = B::ROUGH_PRODUCTS.filter(|_| is_rough).unwrap_or(B::SINGLE_PRODUCTS);
         let factor = ctx.with_default_ops(rules, |ctx| {
             if is_definite {
+                // The matrix units are fastest on operands whose sums run down their columns.
+                let uplo = if is_rough && std::env::var("K_LO").is_err() { Uplo::Upper } else { Uplo::Lower }; // KNOB
+                if uplo == Uplo::Upper {
+                    tile::mirror(Symmetry::Hermitian, Uplo::Lower, &mut rounded, ctx)?;
+                }
                 ctx.deferred(|ctx| {
-                    cholesky(tiled_like(tile_size, Routine::Potrf, &mut rounded, ctx), Uplo::Lower, ctx).map(drop)
+                    cholesky(tiled_like(tile_size, Routine::Potrf, &mut rounded, ctx), uplo, ctx).map(drop)
                 })?;
-                Cholesky::from_parts(rounded, Uplo::Lower).map(Factor::Cholesky)
+                Cholesky::from_parts(rounded, uplo).map(Factor::Cholesky)
             } else {
                 let (_, pivots) = lu(tiled_like(tile_size, Routine::Getrf, &mut rounded, ctx), ctx)?.into_parts();
                 Lu::from_parts(rounded, pivots, ctx).map(Factor::Lu)

@@ -10,6 +10,7 @@ pub fn register(suite: &mut Suite) {
     for_every_scalar!(suite: products, triangular_solves, cholesky_factors, lu_factors, solvers_keep_failures_apart);
     on_every_backend!(suite: pointers_mean_what_batches_mean, bad_arguments_are_named);
     on_every_backend!(suite: a_long_batch_keeps_its_places);
+    on_backend!(suite, Cuda: many_large_items);
     on_backend!(suite, Cpu: a_long_batch_in_the_users_memory, repeated_calls_allocate_nothing);
 }
 
@@ -54,7 +55,7 @@ fn randoms<T: Scalar>(count: usize, shape: (usize, usize), seed: u64) -> Vec<Den
 fn sizes<B: Backend>() -> Vec<(usize, usize)> {
     let is_simulated = matches!(B::NAME, "lazy" | "rocm");
     let orders = (0..=40).filter(|n| !is_simulated || n % 8 < 2).map(|n| (n, if is_simulated { 7 } else { 19 }));
-    let large = [(48, 9), (49, 7), (200, 2), (512, 1)].into_iter().filter(|_| !is_simulated);
+    let large = [(48, 9), (49, 7), (65, 5), (200, 2), (512, 1)].into_iter().filter(|_| !is_simulated);
     orders.chain([(5, 0), (5, 1), (3, 67)]).chain(large).collect()
 }
 
@@ -373,6 +374,27 @@ fn repeated_calls_allocate_nothing(_: &ExecutionContext<Cpu>) -> Result<()> {
         };
         calls().and_then(|()| calls())?;
         assert_eq!(usage_of(&mut calls)?.allocations, 0);
+    }
+    Ok(())
+}
+
+/// These take the kernels for a full GPU, and the LU kernel with the most threads.
+fn many_large_items(ctx: &ExecutionContext<Cuda>) -> Result<()> {
+    for (n, count) in [(70, 300), (530, 16)] {
+        let definite = Dense::positive_definite::<f64>(n, 1);
+        let general = Dense::random::<f64>((n, n), 1);
+        let repeated = |a: &Dense| Batch::from_fn(count, a.shape(), |k, i, j| a[(i, j)].re * (k + 1) as f64, ctx);
+        let b = Dense::random::<f64>((n, 9), 2);
+        let by_cholesky =
+            batched::cholesky(repeated(&definite)?, Uplo::Lower, ctx)?.all()?.solve(&repeated(&b)?, ctx)?;
+        let by_lu = batched::lu(repeated(&general)?, ctx)?.all()?.solve(&repeated(&b)?, ctx)?;
+        for ((a, x), item) in [(&definite, &by_cholesky), (&general, &by_lu)]
+            .into_iter()
+            .flat_map(|pair| [0, count / 2, count - 1].map(|item| (pair, item)))
+        {
+            let x = Dense::of(&x.item(item), ctx)?;
+            assert_close::<f64>(&(a * &x), &b, a.norm() * x.norm());
+        }
     }
     Ok(())
 }

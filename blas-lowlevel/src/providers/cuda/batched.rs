@@ -17,7 +17,9 @@ pub(crate) struct KernelBatches;
 
 /// As in the kernels.
 const THREADS: usize = 128;
-const MOST_LU_THREADS: usize = 512;
+
+/// About the blocks that fill a GPU. With fewer, an item's right-hand sides are shared out too.
+const ENOUGH_BLOCKS: usize = 2048;
 
 /// Of the kernels for 4, 8, 16 and 32 lanes, the one for order `n`, and its blocks for `count` items.
 fn within_warp(kernels: [&'static Kernel; 4], n: usize, count: usize) -> Option<(&'static Kernel, usize)> {
@@ -41,13 +43,13 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for KernelBatches {
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         use kernels::{SOLVE_SMALL_4, SOLVE_SMALL_8, SOLVE_SMALL_16, SOLVE_SMALL_32};
-        /// About the blocks that fill a GPU. With fewer, an item's right-hand sides are shared out too.
-        const ENOUGH_BLOCKS: usize = 2048;
         require(!alpha.is_zero(), crate::providers::gpu::batched::NOTHING_TO_READ)?;
         let system = Forward::new(side, uplo, op, diag, Operand::of_batch(&a), Operand::of_batch(&b), b.shape());
         let Forward { l, x, order, sides, conjugate, unit } = system;
         let small = [&SOLVE_SMALL_4, &SOLVE_SMALL_8, &SOLVE_SMALL_16, &SOLVE_SMALL_32];
-        let Some((kernel, blocks)) = within_warp(small, order, b.count()) else {
+        // A square of right-hand sides would be wasted on a few.
+        let lanes = if sides <= 4 && order <= 256 { order.min(32) } else { order };
+        let Some((kernel, blocks)) = within_warp(small, lanes, b.count()) else {
             return unsafe { sweep::solve(system, alpha, b.count(), ctx) };
         };
         let grid = [blocks, ENOUGH_BLOCKS.div_ceil(blocks).min(sides)];
@@ -83,10 +85,11 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for KernelBatches {
     ) -> Attempt {
         use kernels::{FACTOR_ITEMS, FACTOR_ITEMS_4, FACTOR_ITEMS_8, FACTOR_ITEMS_16, FACTOR_ITEMS_32};
         let (n, count) = (a.shape().0, a.count());
-        require(n <= MOST_LU_THREADS, "has no kernel for items this large")?;
+        require(n <= 512 || (n <= 1024 && count >= 16), "leaves a few large items to a loop")?;
+        let large = if n <= 512 { &FACTOR_ITEMS } else { &kernels::FACTOR_LARGE_ITEMS };
         let small = [&FACTOR_ITEMS_4, &FACTOR_ITEMS_8, &FACTOR_ITEMS_16, &FACTOR_ITEMS_32];
         let ((kernel, blocks), threads) =
-            within_warp(small, n, count).map_or(((&FACTOR_ITEMS, count), n.next_multiple_of(32)), |way| (way, THREADS));
+            within_warp(small, n, count).map_or(((large, count), n.next_multiple_of(32)), |way| (way, THREADS));
         let (rows, apart) = raw(&unsafe { pivots.into_raw() });
         let arguments: [&dyn Argument; _] =
             [&int(n), &int(count), &Operand::of_batch(&a), &rows, &apart, &raw(&statuses).0];
@@ -105,6 +108,18 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for KernelBatches {
         require(sides * count <= c_int::MAX as usize, "counts right-hand sides in 32 bits")?;
         let (rows, apart) = raw(&pivots.indices());
         let (apart, items) = (if a.count() == 1 { 0 } else { apart }, Operand::of_batch(&b));
+        use kernels::{SOLVE_BY_LU_4, SOLVE_BY_LU_8, SOLVE_BY_LU_16, SOLVE_BY_LU_32};
+        if let Some((kernel, blocks)) =
+            within_warp([&SOLVE_BY_LU_4, &SOLVE_BY_LU_8, &SOLVE_BY_LU_16, &SOLVE_BY_LU_32], n, count)
+        {
+            let (grid, factors) = (
+                [blocks, ENOUGH_BLOCKS.div_ceil(blocks).min(sides)],
+                Operand::of_batch(&a).transposed_if(op != Op::NoTrans),
+            );
+            let arguments: [&dyn Argument; _] =
+                [&(op as c_int), &int(sides), &int(n), &int(count), &factors, &rows, &apart, &items];
+            return Ok(unsafe { kernel.load::<T>(ctx)?.launch(grid, [THREADS as u32, 1], &arguments, ctx) }?);
+        }
         let swap = |direction, _: &mut BatchMut<T, Cuda>| {
             let is_backward = c_int::from(direction == Direction::Backward);
             let arguments: [&dyn Argument; _] =

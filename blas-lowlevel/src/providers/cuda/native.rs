@@ -157,7 +157,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
     /// One launch. The shared recursion cuts a larger matrix down.
     fn potrf(&self, uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
         require(a.rows() <= Cuda::leaf_order(Routine::Potrf), "has a kernel only for a tile")?;
-        kernels::FACTOR_SQUARES.load::<T>(ctx)?;
+        sweep::load::<T>(true, false, ctx)?;
         // SAFETY: the operand is the view, and `info` has room for one status.
         factor_cholesky(&a, true, ctx, |info| unsafe { sweep::factor(uplo, Operand::of(&a), (a.rows(), 1), info, ctx) })
     }

@@ -4,7 +4,8 @@ use std::ffi::c_int;
 
 use tileblas_handles::Cuda;
 
-use super::kernels::{self, BSR_COLUMNS, BSR_ENTRIES, BSR_VECTOR, CSR_COLUMNS, CSR_ENTRIES, CSR_VECTOR};
+use super::kernels;
+use super::launch::Kernel;
 use crate::IndexWidth;
 use crate::prelude::*;
 use crate::providers::gpu::binding::{int, raw};
@@ -32,6 +33,19 @@ struct Product<T> {
     factors: [T; 2],
 }
 
+fn kernel_for(algorithm: Algorithm, block: usize) -> &'static Kernel {
+    use kernels::*;
+    match (algorithm, block) {
+        (_, 1) => [&CSR_VECTOR, &CSR_ENTRIES, &CSR_COLUMNS][algorithm as usize],
+        (Algorithm::Vector, _) => &BSR_VECTOR,
+        (Algorithm::Columns, _) => &BSR_COLUMNS,
+        _ if block.is_multiple_of(4) => &BSR_ENTRIES_4,
+        _ if block.is_multiple_of(3) => &BSR_ENTRIES_3,
+        _ if block.is_multiple_of(2) => &BSR_ENTRIES_2,
+        _ => &BSR_ENTRIES_1,
+    }
+}
+
 // SAFETY: the kernels are given their parameters, in the context's stream. They stay within the views and the workspace,
 // since the pattern's indices are in range and its chunks are made for them.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for each call")]
@@ -47,8 +61,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for SparseKernels {
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         let (algorithm, pattern, n) = (self.algorithm(a, y.cols()), a.pattern, x.rows());
-        let by_format = [[&CSR_VECTOR, &CSR_ENTRIES, &CSR_COLUMNS], [&BSR_VECTOR, &BSR_ENTRIES, &BSR_COLUMNS]];
-        let multiply = by_format[usize::from(pattern.block() > 1)][algorithm as usize].load::<T>(ctx)?;
+        let multiply = kernel_for(algorithm, pattern.block()).load::<T>(ctx)?;
         let (add_pieces, pack_rows) = (kernels::ADD_PIECES.load::<T>(ctx)?, kernels::PACK_ROWS.load::<T>(ctx)?);
         // The dense columns in a launch. A packed row fills a cache line; the others have to stay in the cache together.
         let at_once = match algorithm {

@@ -15,8 +15,9 @@ use crate::providers::gpu::binding::{int, raw};
 use crate::providers::{require, unless_out_of_memory};
 use crate::views;
 
-/// As in the kernels: the side of a block's square, the words of a `Line`, and the faults.
+/// As in the kernels: the side of a block's square, the terms in a cut, the words of a `Line`, and the faults.
 const SQUARE: usize = 64;
+const CUT: usize = 384;
 const LINE_WORDS: usize = 3;
 const NOT_FINITE: i32 = 1;
 const CLIPPED: i32 = 2;
@@ -38,22 +39,22 @@ pub fn multiply(
     require(m.min(n).min(k) >= LEAST_DIMENSION, "is slower for a product this small")?;
     require(alpha.is_finite() && k < 1 << 29, "cannot represent this product")?;
     let unscale = kernels::UNSCALE.load::<f32>(ctx)?;
-    let (depth, cut) = (3 * k.next_multiple_of(SQUARE), super::knob("CUT", 384));
+    let depth = 3 * k.next_multiple_of(SQUARE);
     let attempt = ctx.workspace::<u32, _>(LINE_WORDS * (m + n), 1, |mut lines| {
         fill_bytes(0, &mut lines, ctx)?;
         let ((a_rows, a_cols), (b_rows, b_cols)) = (op_a.shape((m, depth)), op_b.shape((depth, n)));
         ctx.workspace::<u16, _>(a_rows, a_cols, |mut a_halves| {
             ctx.workspace::<u16, _>(b_rows, b_cols, |mut b_halves| {
                 let [mut rows, mut cols] = lines.reborrow().split_rows(LINE_WORDS * m);
-                split(op_a == Op::NoTrans, a, &mut rows, cut, 0, &mut a_halves, ctx)?;
-                split(op_b != Op::NoTrans, b, &mut cols, cut, 1, &mut b_halves, ctx)?;
+                split(op_a == Op::NoTrans, a, &mut rows, 0, &mut a_halves, ctx)?;
+                split(op_b != Op::NoTrans, b, &mut cols, 1, &mut b_halves, ctx)?;
                 let (rows, cols) = (raw(&rows).0, raw(&cols).0);
                 if let Err(refusal) = judge(lines.as_view(), k, ctx) {
                     return Ok(Err(refusal));
                 }
                 ctx.workspace::<f32, _>(m, n, |mut sums| {
-                    for first in (0..depth).step_by(3 * cut) {
-                        let terms = first..depth.min(first + 3 * cut);
+                    for first in (0..depth).step_by(3 * CUT) {
+                        let terms = first..depth.min(first + 3 * CUT);
                         let halves = (
                             op_a.slice(a_halves.as_view(), .., terms.clone()),
                             op_b.slice(b_halves.as_view(), terms, ..),
@@ -80,7 +81,6 @@ fn split(
     lines_are_rows: bool,
     a: View<f32, Cuda>,
     lines: &mut ViewMut<u32, Cuda>,
-    cut: usize,
     low: c_int,
     halves: &mut ViewMut<u16, Cuda>,
     ctx: &ExecutionContext<Cuda>,
@@ -96,7 +96,6 @@ fn split(
         &first,
         &lda,
         &raw(lines).0,
-        &int(cut),
         &low,
         &halves,
         &ldh,

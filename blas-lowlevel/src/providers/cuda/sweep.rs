@@ -3,29 +3,26 @@
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
-use tileblas_handles::Cuda;
+use tileblas_handles::{Cuda, DType};
 
 use super::kernels;
-use super::launch::{Kernel, fill_bytes};
+use super::launch::{Argument, Function, fill_bytes};
 use super::operand::{Forward, Operand};
 use crate::prelude::*;
 use crate::providers::gpu::binding::{int, raw};
 use crate::providers::require;
 
-/// As in the kernel.
+/// As in the kernel, which computes in `W`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Sweep<T> {
+struct Sweep<T, W> {
     l: Operand<T>,
     x: Operand<T>,
     counters: *mut u32,
     statuses: *mut c_int,
-    m: c_int,
-    n: c_int,
-    count: c_int,
-    conjugate: c_int,
-    unit: c_int,
-    alpha: T,
+    sizes: [c_int; 3],
+    flags: [c_int; 2],
+    alpha: W,
 }
 
 /// Solves for each of `count` items.
@@ -34,18 +31,8 @@ struct Sweep<T> {
 ///
 /// The operands have that many items, which may be read and written.
 pub unsafe fn solve<T: Scalar>(system: Forward<T>, alpha: T, count: usize, ctx: &ExecutionContext<Cuda>) -> Attempt {
-    // SAFETY: the caller's promise. Each row of squares is a chain, whose later links can start early.
-    unsafe {
-        run(
-            &kernels::SOLVE_SQUARES,
-            system,
-            alpha,
-            count,
-            null_mut(),
-            |down, across| down * (1 + across / super::knob("SD", 3)),
-            ctx,
-        )
-    }
+    // SAFETY: the caller's promise.
+    unsafe { run(system, alpha, count, None, ctx) }
 }
 
 /// Factors the `count` items of order `n`, and leaves a LAPACK `info` for each.
@@ -62,40 +49,49 @@ pub unsafe fn factor<T: Scalar>(
 ) -> Attempt {
     // If `Aᵀ = L·Lᴴ`, then `A = Uᴴ·U` with `U = Lᵀ`.
     let a = a.transposed_if(uplo == Uplo::Upper);
-    let system = Forward { l: a, x: a, order: n, sides: n, conjugate: 1, unit: 0 };
     // SAFETY: the caller's promise.
     unsafe {
-        run(
-            &kernels::FACTOR_SQUARES,
-            system,
-            T::one(),
-            count,
-            statuses,
-            |down, _| down + down * down / super::knob("FD", 8),
-            ctx,
-        )
+        run(Forward { l: a, x: a, order: n, sides: n, conjugate: 1, unit: 0 }, T::one(), count, Some(statuses), ctx)
     }
 }
 
-/// `busy` gives the blocks that an item of so many squares down and across keeps busy. More would only hold the GPU while
-/// they wait.
+/// Where the matrix units for `f64` are as fast as arithmetic in `f32`, they serve for that too.
+fn is_widened<T: Scalar>(ctx: &ExecutionContext<Cuda>) -> bool {
+    T::DTYPE == DType::F32 && ctx.queue().gpu().compute_capability() == (9, 0)
+}
+
+pub fn load<T: Scalar>(factors: bool, has_many: bool, ctx: &ExecutionContext<Cuda>) -> Attempt<Function> {
+    use kernels::*;
+    let index = 2 * usize::from(factors) + usize::from(has_many);
+    match is_widened::<T>(ctx) {
+        true => [&WIDE_SOLVE, &WIDE_SOLVE_MANY, &WIDE_FACTOR, &WIDE_FACTOR_MANY][index].load::<f64>(ctx),
+        false => [&SOLVE_SQUARES, &SOLVE_MANY_SQUARES, &FACTOR_SQUARES, &FACTOR_MANY_SQUARES][index].load::<T>(ctx),
+    }
+}
+
 unsafe fn run<T: Scalar>(
-    kernel: &Kernel,
-    Forward { l, x, order, sides, conjugate, unit }: Forward<T>,
+    system: Forward<T>,
     alpha: T,
     count: usize,
-    statuses: *mut c_int,
-    busy: fn(usize, usize) -> usize,
+    statuses: Option<*mut c_int>,
     ctx: &ExecutionContext<Cuda>,
 ) -> Attempt {
-    let (kernel, leaf) = (kernel.load::<T>(ctx)?, kernels::leaf_order::<T>());
+    /// About the blocks that fill a GPU at the lower occupancy.
+    const MANY: usize = 264;
+    let (Forward { l, x, order, sides, conjugate, unit }, leaf) = (system, kernels::leaf_order::<T>());
     let (down, across) = (sides.div_ceil(leaf), order.div_ceil(leaf));
     require((down * across).saturating_mul(count) <= c_int::MAX as usize, "counts squares in 32 bits")?;
-    let (m, n, blocks, threads) = (int(sides), int(order), busy(down, across) * count, 2 * leaf as u32);
+    // The blocks that an item keeps busy. More would only hold the GPU while they wait.
+    let busy = if statuses.is_some() { down + down * down / super::knob("FD", 16) } else { down * (1 + across / 3) };
+    let kernel = load::<T>(statuses.is_some(), down * count > super::knob("MANY", MANY), ctx)?;
     let launch = |counters| {
-        let sweep = Sweep { l, x, counters, statuses, m, n, count: int(count), conjugate, unit, alpha };
+        let (sizes, flags, statuses) =
+            ([sides, order, count].map(int), [conjugate, unit], statuses.unwrap_or(null_mut()));
+        let own = Sweep { l, x, counters, statuses, sizes, flags, alpha };
+        let wide = Sweep { l, x, counters, statuses, sizes, flags, alpha: alpha.re().to_f64() };
+        let sweep: &dyn Argument = if is_widened::<T>(ctx) { &wide } else { &own };
         // SAFETY: this is the kernel's parameter, and the caller vouches for the operands.
-        unsafe { kernel.launch([blocks.min(super::knob("SB", 1 << 30)), 1], [threads, 1], &[&sweep], ctx) }
+        unsafe { kernel.launch([busy * count, 1], [2 * leaf as u32, 1], &[sweep], ctx) }
     };
     if across == 1 {
         return Ok(launch(null_mut())?);

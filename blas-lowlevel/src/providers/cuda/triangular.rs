@@ -24,7 +24,7 @@ pub fn solve<T: Scalar>(
     if system.sides == 1 && alpha.is_one() {
         return solve_one_side(system, ctx);
     }
-    kernels::SOLVE_SQUARES.load::<T>(ctx)?;
+    sweep::load::<T>(false, false, ctx)?;
     // cuBLAS multiplies faster than the kernel, once the halves are large enough to fill the GPU.
     if n > super::knob("TL", 4) * leaf && n * system.sides > leaf * leaf * super::knob("TS", 1024) {
         return Ok(solve_in_halves(side, uplo, op, diag, alpha, a, b, (n / 2).next_multiple_of(2 * leaf), ctx)?);

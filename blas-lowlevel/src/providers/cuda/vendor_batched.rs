@@ -86,8 +86,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CublasBatches {
         statuses: ViewMut<i32, Cuda>,
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
-        // It gives an item one block, so a loop does better with large ones unless they fill the GPU.
-        require(a.shape().0 <= 512 || (a.shape().0 <= 1024 && a.count() >= 128), "is slow for a few large items")?;
+        require(a.shape().0 <= 512, "is slower than a loop for items this large")?;
         require_32_bits(&[a.as_view().item(0)])?;
         let (n, len) = (a.shape().0, items_in_a_copy(&a));
         a.chunks(len).zip(pivots.chunks(len)).zip(statuses.row_chunks(len)).try_for_each(
@@ -104,11 +103,12 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CublasBatches {
                     if factored.is_err() {
                         return Ok(factored);
                     }
-                    // It overflows on a subnormal pivot, so an item that is not finite is factored again by itself.
+                    // It overflows on a subnormal pivot, and may not finish after a zero one, so an item that failed is
+                    // factored again by itself.
                     let (found, before) =
                         (peek(statuses.as_view(), ctx)?, BatchView::new(copy.as_view(), (n, n), a.ld())?);
                     let items = a.chunks(1).zip(pivots.chunks(1)).zip(statuses.row_chunks(1)).enumerate();
-                    for (place, ((mut item, pivots), status)) in items.filter(|(place, _)| found[*place] < 0) {
+                    for (place, ((mut item, pivots), status)) in items.filter(|(place, _)| found[*place] != 0) {
                         item.reborrow().item(0).copy_from(before.item(place), ctx)?;
                         COMPOSED.getrf_batched(item, pivots, status, ctx).map_err(Refusal::into_error)?;
                     }

@@ -4,13 +4,13 @@
 // WIDTH columns. Rows keep count of their places, and move there only at the end.
 
 constexpr int THREADS = 128;
-constexpr int MOST_THREADS = 512;
 
-template <int WIDTH, bool HAS_BLOCK> __device__ void factor(int n, int count, Operand all, int* pivots, int pivots_apart,
+template <int WIDTH, int MOST_THREADS> __device__ void factor(int n, int count, Operand all, int* pivots, int pivots_apart,
         int* statuses) {
+    constexpr bool HAS_BLOCK = MOST_THREADS > THREADS;
     constexpr int LANES = HAS_BLOCK ? 32 : WIDTH;
     // Two of each, since a thread may be a step ahead.
-    __shared__ Offer<WIDTH> offers[2][(HAS_BLOCK ? MOST_THREADS : THREADS) / LANES];
+    __shared__ Offer<WIDTH> offers[2][MOST_THREADS / LANES];
     const int i = HAS_BLOCK ? threadIdx.x : threadIdx.x % LANES, group = threadIdx.x / LANES;
     const Index item = HAS_BLOCK ? blockIdx.x : ((Index)blockIdx.x * THREADS + threadIdx.x) / LANES;
     const bool is_there = item < count && i < n;
@@ -95,17 +95,18 @@ template <int WIDTH, bool HAS_BLOCK> __device__ void factor(int n, int count, Op
     if (is_there && i == 0) statuses[item] = any_not_finite ? -1 : status;
 }
 
-#define FACTOR_ITEMS(name, width, has_block)                                                                           \
-    extern "C" __global__ __launch_bounds__(has_block ? MOST_THREADS : THREADS) void name(int n, int count, Operand a, \
-            int* pivots, int pivots_apart, int* statuses) {                                                            \
-        factor<width, has_block>(n, count, {a.first, 1, a.col, a.item}, pivots, pivots_apart, statuses);               \
+#define FACTOR_ITEMS(name, width, threads)                                                                             \
+    extern "C" __global__ __launch_bounds__(threads) void name(int n, int count, Operand a, int* pivots,               \
+            int pivots_apart, int* statuses) {                                                                         \
+        factor<width, threads>(n, count, {a.first, 1, a.col, a.item}, pivots, pivots_apart, statuses);                 \
     }
 
-FACTOR_ITEMS(factor_items_4, 4, false)
-FACTOR_ITEMS(factor_items_8, 8, false)
-FACTOR_ITEMS(factor_items_16, 16, false)
-FACTOR_ITEMS(factor_items_32, 32, false)
-FACTOR_ITEMS(factor_items, LEAF / 2, true)
+FACTOR_ITEMS(factor_items_4, 4, THREADS)
+FACTOR_ITEMS(factor_items_8, 8, THREADS)
+FACTOR_ITEMS(factor_items_16, 16, THREADS)
+FACTOR_ITEMS(factor_items_32, 32, THREADS)
+FACTOR_ITEMS(factor_items, LEAF / 2, 512)
+FACTOR_ITEMS(factor_large_items, LEAF / 4, 1024)
 
 // A thread to each column of each item.
 extern "C" __global__ void swap_item_rows(int is_backward, int n, int sides, int count, const int* __restrict__ pivots,

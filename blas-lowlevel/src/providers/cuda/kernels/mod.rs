@@ -23,19 +23,29 @@ kernels! {
         NARROW_PIVOTS = c"narrow_pivots", SUMMARIZE_STATUSES = c"summarize_statuses"
     }
     ["reductions.cu"] { FOLD_COLUMNS = c"fold_columns", SUM_ROWS = c"sum_rows", DOT_COLUMNS = c"dot_columns" }
-    ["operand.cuh", "sweep.cu"] { SOLVE_SQUARES = c"solve_squares", FACTOR_SQUARES = c"factor_squares" }
+    ["operand.cuh", "sweep.cu"] {
+        SOLVE_SQUARES = c"solve_squares", SOLVE_MANY_SQUARES = c"solve_many_squares", FACTOR_SQUARES = c"factor_squares",
+        FACTOR_MANY_SQUARES = c"factor_many_squares"
+    }
+    ["widened.cuh", "operand.cuh", "sweep.cu"] {
+        WIDE_SOLVE = c"solve_squares", WIDE_SOLVE_MANY = c"solve_many_squares", WIDE_FACTOR = c"factor_squares",
+        WIDE_FACTOR_MANY = c"factor_many_squares"
+    }
     ["operand.cuh", "small.cu"] {
         FACTOR_SMALL_4 = c"factor_small_4", FACTOR_SMALL_8 = c"factor_small_8", FACTOR_SMALL_16 = c"factor_small_16",
         FACTOR_SMALL_32 = c"factor_small_32", SOLVE_SMALL_4 = c"solve_small_4", SOLVE_SMALL_8 = c"solve_small_8",
-        SOLVE_SMALL_16 = c"solve_small_16", SOLVE_SMALL_32 = c"solve_small_32"
+        SOLVE_SMALL_16 = c"solve_small_16", SOLVE_SMALL_32 = c"solve_small_32", SOLVE_BY_LU_4 = c"solve_by_lu_4",
+        SOLVE_BY_LU_8 = c"solve_by_lu_8", SOLVE_BY_LU_16 = c"solve_by_lu_16", SOLVE_BY_LU_32 = c"solve_by_lu_32"
     }
     ["operand.cuh", "pivot.cuh", "lu_items.cu"] {
         FACTOR_ITEMS_4 = c"factor_items_4", FACTOR_ITEMS_8 = c"factor_items_8", FACTOR_ITEMS_16 = c"factor_items_16",
-        FACTOR_ITEMS_32 = c"factor_items_32", FACTOR_ITEMS = c"factor_items", SWAP_ITEM_ROWS = c"swap_item_rows"
+        FACTOR_ITEMS_32 = c"factor_items_32", FACTOR_ITEMS = c"factor_items", FACTOR_LARGE_ITEMS = c"factor_large_items",
+        SWAP_ITEM_ROWS = c"swap_item_rows"
     }
     ["sparse.cu"] {
         CSR_VECTOR = c"csr_vector", CSR_ENTRIES = c"csr_entries", CSR_COLUMNS = c"csr_columns", BSR_VECTOR = c"bsr_vector",
-        BSR_ENTRIES = c"bsr_entries", BSR_COLUMNS = c"bsr_columns", ADD_PIECES = c"add_pieces", PACK_ROWS = c"pack_rows"
+        BSR_ENTRIES_1 = c"bsr_entries_1", BSR_ENTRIES_2 = c"bsr_entries_2", BSR_ENTRIES_3 = c"bsr_entries_3",
+        BSR_ENTRIES_4 = c"bsr_entries_4", BSR_COLUMNS = c"bsr_columns", ADD_PIECES = c"add_pieces", PACK_ROWS = c"pack_rows"
     }
     ["split.cu"] {
         MEASURE_LINES = c"measure_lines", SPLIT_LINES = c"split_lines", JUDGE_LINES = c"judge_lines", UNSCALE = c"unscale"

@@ -31,16 +31,19 @@ struct Product {
     T alpha, beta;
 };
 
-// The matrix is read once, and must not push X out of the cache.
-__device__ inline Index index_at(const Product& p, const void* indices, Index place) {
-    return p.is_wide ? __ldcs((const Index*)indices + place) : __ldcs((const int*)indices + place);
+// The matrix is read once, and must not push X out of the cache. The low half of a wide index is enough, for a column
+// and for the distance between two starts in a chunk.
+__device__ inline unsigned index_at(const Product& p, const void* indices, Index first, unsigned place) {
+    return __ldcs((const unsigned*)indices + (first << p.is_wide) + (place << p.is_wide));
 }
 
 __device__ inline T value_at(const Product& p, Index place) {
     const Real* parts = (const Real*)(p.values + place);
     const T value = make(__ldcs(parts), IS_COMPLEX ? __ldcs(parts + 1) : 0);
-    return p.conjugate ? conj(value) : value;
+    return IS_COMPLEX && p.conjugate ? conj(value) : value;
 }
+
+__device__ inline T constant_at(const T* at) { return make(__ldg((const Real*)at), IS_COMPLEX ? __ldg((const Real*)at + 1) : 0); }
 
 __device__ inline T weigh(Weight weight, T factor, T value) { return weight == ONE ? value : weight == MINUS_ONE ? -value : factor * value; }
 
@@ -53,14 +56,14 @@ __device__ inline void finish(const Product& p, Index i, Index j, T sum) {
 // Keeps rows whose length is a power of two out of each other's banks.
 __device__ constexpr unsigned padded(unsigned place) { return place + place / 32; }
 
-// A slice is one column of a block: its values all meet the same row of X.
-template <Algorithm ALGORITHM, bool HAS_BLOCKS> __device__ void multiply(const Product& p, const Chunk* chunks) {
+// A slice is one column of a block: its values all meet the same row of X. A thread takes HEIGHT rows, which divides the block.
+template <Algorithm ALGORITHM, bool HAS_BLOCKS, int HEIGHT> __device__ void multiply(const Product& p, const Chunk* chunks) {
     constexpr int COLS = ALGORITHM == ENTRIES ? 4 : 1;
     // For VECTOR, the values are multiplied as they are read.
     __shared__ T values[padded(CAPACITY)];
     __shared__ int columns[ALGORITHM == VECTOR ? 1 : padded(CAPACITY)], starts[THREADS + 1];
     const Chunk chunk = chunks[blockIdx.x];
-    const unsigned t = threadIdx.x, b = HAS_BLOCKS ? p.block : 1, count = chunk.blocks * b * b, rows = chunk.rows * b;
+    const unsigned t = threadIdx.x, b = HAS_BLOCKS ? p.block : 1, count = chunk.blocks * b * b, strips = chunk.rows * b / HEIGHT;
     // Exact for all that is divided here.
     const unsigned inverse = (1 << 20) / b + 1;
     const auto over_block = [&](unsigned place) { return HAS_BLOCKS ? place * inverse >> 20 : place; };
@@ -71,12 +74,12 @@ template <Algorithm ALGORITHM, bool HAS_BLOCKS> __device__ void multiply(const P
     for (int e = 0; e < EACH; e++) {
         const unsigned place = t + e * THREADS, slice = over_block(place), own = over_block(slice);
         read[e] = place < count ? value_at(p, chunk.first_block * b * b + place) : make(0);
-        needed[e] = place < count ? (int)index_at(p, p.columns, chunk.first_block + own) * b + slice - own * b : 0;
+        needed[e] = place < count ? index_at(p, p.columns, chunk.first_block, own) * b + slice - own * b : 0;
     }
-    if (t < chunk.rows) starts[t] = t == 0 ? 0 : (index_at(p, p.starts, chunk.first_row + t) - chunk.first_block) * b;
+    if (t < chunk.rows) starts[t] = t == 0 ? 0 : (index_at(p, p.starts, chunk.first_row, t) - (unsigned)chunk.first_block) * b;
     if (t == 0) starts[chunk.rows] = chunk.blocks * b;
 #pragma unroll
-    for (int e = 0; e < EACH && ALGORITHM == VECTOR; e++) read[e] = read[e] * p.x[needed[e]];
+    for (int e = 0; e < EACH && ALGORITHM == VECTOR; e++) read[e] = read[e] * constant_at(p.x + needed[e]);
 #pragma unroll
     for (int e = 0; e < EACH; e++) {
         const unsigned place = t + e * THREADS, slice = over_block(place);
@@ -88,54 +91,72 @@ template <Algorithm ALGORITHM, bool HAS_BLOCKS> __device__ void multiply(const P
     const unsigned across = ALGORITHM == COLUMNS ? __ffs(p.width) - 1 : 0, groups = ALGORITHM == ENTRIES ? (p.k + COLS - 1) / COLS : 1;
     // Sums the rows of more than `least` and at most `most` slices, with 2^`along` lanes along each.
     const auto sum_rows = [&](unsigned along, int least, int most) {
-        const unsigned total = rows * groups << across + along;
+        const unsigned total = strips * groups << across + along;
         for (unsigned item = t; item - t % 32 < total; item += THREADS) {
-            const unsigned task = item >> across + along, group = ALGORITHM == ENTRIES ? task / rows : 0, row = task - group * rows;
-            const unsigned lane = (item >> across) % (1u << along), own = over_block(min(row, rows - 1)), first_col = group * COLS + item % (1u << across);
+            const unsigned task = item >> across + along, group = ALGORITHM == ENTRIES ? task / strips : 0;
+            const unsigned row = min(task - group * strips, strips - 1) * HEIGHT, own = over_block(row);
+            const unsigned lane = (item >> across) % (1u << along), first_col = group * COLS + item % (1u << across);
             const int first = starts[own], end = starts[own + 1];
             const bool is_wanted = item < total && end - first > least && end - first <= most && first_col < p.k;
             if (!__any_sync(ALL_LANES, is_wanted)) continue;
-            T sums[COLS];
+            T sums[COLS][HEIGHT] = {};
             const T* given[COLS];
 #pragma unroll
-            for (int c = 0; c < COLS; c++) sums[c] = make(0), given[c] = p.x + min(first_col + c, p.k - 1) * (Index)(ALGORITHM == COLUMNS ? 1 : p.ldx);
-#pragma unroll 4
-            for (int slice = first + lane; is_wanted && slice < end; slice += 1 << along) {
-                const T value = values[padded(slice * b + row - own * b)];
-                if (ALGORITHM == VECTOR) sums[0] = sums[0] + value;
+            for (int c = 0; c < COLS; c++) given[c] = p.x + min(first_col + c, p.k - 1) * (Index)(ALGORITHM == COLUMNS ? 1 : p.ldx);
+#pragma unroll(ALGORITHM == COLUMNS ? 8 : HEIGHT > 1 ? 2 : 4)
+            for (int slice = first + lane; slice < (is_wanted ? end : 0); slice += 1 << along) {
+                const Index offset = ALGORITHM == VECTOR ? 0 : columns[padded(slice)] * (Index)(ALGORITHM == COLUMNS ? p.ldx : 1);
 #pragma unroll
-                for (int c = 0; c < COLS && ALGORITHM != VECTOR; c++) {
-                    sums[c] = plus_product(sums[c], value, given[c][columns[padded(slice)] * (Index)(ALGORITHM == COLUMNS ? p.ldx : 1)]);
+                for (int e = 0; e < COLS * HEIGHT; e++) {
+                    const T value = values[padded(slice * b + row - own * b + e % HEIGHT)];
+                    T& sum = sums[e / HEIGHT][e % HEIGHT];
+                    sum = ALGORITHM == VECTOR ? sum + value : plus_product(sum, value, constant_at(given[e / HEIGHT] + offset));
+                }
+            }
+            for (unsigned away = 1 << across; away < 1 << across + along; away *= 2) {
+#pragma unroll
+                for (int e = 0; e < COLS * HEIGHT; e++) {
+                    T& sum = sums[e / HEIGHT][e % HEIGHT];
+                    sum = sum + from_lane(sum, t % 32 ^ away);
                 }
             }
 #pragma unroll
-            for (int c = 0; c < COLS; c++) {
-                for (unsigned away = 1 << across; away < 1 << across + along; away *= 2) sums[c] = sums[c] + from_lane(sums[c], t % 32 ^ away);
-                if (!is_wanted || lane != 0 || first_col + c >= p.k) continue;
-                if (chunk.piece < 0) finish(p, (Index)chunk.first_row * b + row, first_col + c, sums[c]);
-                else p.partial[chunk.piece * b + row + (first_col + c) * p.ldp] = sums[c];
+            for (int e = 0; e < COLS * HEIGHT; e++) {
+                const unsigned i = row + e % HEIGHT, j = first_col + e / HEIGHT;
+                if (!is_wanted || lane != 0 || j >= p.k) continue;
+                if (chunk.piece < 0) finish(p, (Index)chunk.first_row * b + i, j, sums[e / HEIGHT][e % HEIGHT]);
+                else p.partial[chunk.piece * b + i + j * p.ldp] = sums[e / HEIGHT][e % HEIGHT];
             }
         }
     };
     // As many lanes as keep the block busy. Rows that would hold the others up get a whole warp.
     unsigned along = 0;
-    while (across + along < 5 && (rows * groups << across + along + 1) <= THREADS) along++;
-    const int long_row = across + along == 5 ? CAPACITY : max(32 << along, 2 * count / rows);
+    while (across + along < 5 && (strips * groups << across + along + 1) <= THREADS) along++;
+    const int long_row = across + along == 5 ? CAPACITY : max(32 << along, 2 * chunk.blocks * b / chunk.rows);
     sum_rows(along, -1, long_row);
     if (chunk.longest * b > long_row) sum_rows(5 - across, long_row, CAPACITY);
 }
 
-#define MULTIPLY(name, algorithm, has_blocks)                                                                          \
-    extern "C" __global__ __launch_bounds__(THREADS) void name(const __grid_constant__ Product p, const Chunk* chunks) { \
-        multiply<algorithm, has_blocks>(p, chunks);                                                                    \
+// The blocks that a multiprocessor should hold, so that some read while others sum.
+constexpr int resident(Algorithm algorithm, int height) {
+    return sizeof(T) > 8 ? 2 : height > 1 ? 3 : algorithm == ENTRIES || __CUDA_ARCH__ < 800 ? 4 : 5;
+}
+
+#define MULTIPLY(name, algorithm, has_blocks, height)                                                                  \
+    extern "C" __global__ __launch_bounds__(THREADS, resident(algorithm, height)) void name(                           \
+            const __grid_constant__ Product p, const Chunk* chunks) {                                                  \
+        multiply<algorithm, has_blocks, height>(p, chunks);                                                            \
     }
 
-MULTIPLY(csr_vector, VECTOR, false)
-MULTIPLY(csr_entries, ENTRIES, false)
-MULTIPLY(csr_columns, COLUMNS, false)
-MULTIPLY(bsr_vector, VECTOR, true)
-MULTIPLY(bsr_entries, ENTRIES, true)
-MULTIPLY(bsr_columns, COLUMNS, true)
+MULTIPLY(csr_vector, VECTOR, false, 1)
+MULTIPLY(csr_entries, ENTRIES, false, 1)
+MULTIPLY(csr_columns, COLUMNS, false, 1)
+MULTIPLY(bsr_vector, VECTOR, true, 1)
+MULTIPLY(bsr_entries_1, ENTRIES, true, 1)
+MULTIPLY(bsr_entries_2, ENTRIES, true, 2)
+MULTIPLY(bsr_entries_3, ENTRIES, true, 3)
+MULTIPLY(bsr_entries_4, ENTRIES, true, 4)
+MULTIPLY(bsr_columns, COLUMNS, true, 1)
 
 // A block of warps for each long row of blocks. A warp takes one sum after another.
 extern "C" __global__ void add_pieces(const __grid_constant__ Product p, const LongRow* long_rows) {

@@ -4,7 +4,7 @@
 // Blocks of 32 by 8 threads work on squares of 64.
 
 typedef unsigned short Half;
-constexpr int SQUARE = 64, TOP_EXPONENT = 14;
+constexpr int SQUARE = 64, CUT = 384, TOP_EXPONENT = 14;
 
 // What is known of a line, starting from zeros. As on the Rust side.
 struct Line {
@@ -15,7 +15,10 @@ struct Line {
 };
 enum Fault { NOT_FINITE = 1, CLIPPED = 2, THIN = 4 };
 
-__device__ inline int exponent_of(const Line& line) { return line.largest == 0 ? 0 : ilogbf(__uint_as_float(min(line.largest, 0x7f7fffffu))) - TOP_EXPONENT; }
+// The line is divided by two to this power.
+__device__ inline int exponent_of(unsigned largest) { return (largest >> 23 ? (int)(largest >> 23) - 127 : -118 - __clz(largest)) - TOP_EXPONENT; }
+
+__device__ inline float power_of_two(int exponent) { return __int_as_float(127 + exponent << 23); }
 
 __device__ inline Half to_half(float x) {
     Half half;
@@ -74,17 +77,18 @@ extern "C" __global__ void measure_lines(int lines_are_rows, int rows, int cols,
         [](unsigned x, unsigned y) { return max(x, y); }, [&](Index line, unsigned largest) { atomicMax(&lines[line].largest, largest); });
 }
 
-// Each `cut` entries of a line become three times as many: its high halves twice, and its low halves at place `low`.
+// Each CUT entries of a line become three times as many: its high halves twice, and its low halves at place `low`.
 // The last cut ends with the last square. `halves` lies as `a` does.
-extern "C" __global__ void split_lines(int lines_are_rows, int rows, int cols, const float* a, int lda, Line* lines, int cut,
+extern "C" __global__ __launch_bounds__(256, 3) void split_lines(int lines_are_rows, int rows, int cols, const float* a, int lda, Line* lines,
         int low, Half* __restrict__ halves, int ldh) {
     const Index line_step = lines_are_rows ? 1 : ldh, k_step = lines_are_rows ? ldh : 1;
     const int depth = ((lines_are_rows ? cols : rows) + SQUARE - 1) / SQUARE * SQUARE;
     const auto visit = [&](Index line, int k, float x) {
-        const int first = k / SQUARE / (cut / SQUARE) * cut, len = min(cut, depth - first);
-        const float scaled = ldexpf(x, -exponent_of({__ldg(&lines[line].largest)})), size = fabsf(scaled);
+        const int first = (unsigned)k / CUT * CUT, len = min(CUT, depth - first), exponent = -exponent_of(__ldg(&lines[line].largest));
+        const float scaled = x * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2), size = fabsf(scaled);
         const Half high = to_half(scaled), rest = to_half(scaled - to_float(high));
-        for (int place = 0; place < 3; place++) halves[line * line_step + (2 * (Index)first + k + place * len) * k_step] = place == low ? rest : high;
+        Half* first_half = halves + line * line_step + (2 * first + k) * k_step;
+        for (int place = 0; place < 3; place++) first_half[place * len * k_step] = place == low ? rest : high;
         return (size >= (1 << TOP_EXPONENT - 7)) + (x != 0 && size < 0.5f) * 0x10000u;
     };
     for_entries(lines_are_rows, rows, cols, a, lda, visit, [](unsigned x, unsigned y) { return x + y; }, [&](Index line, unsigned counts) {
@@ -109,11 +113,11 @@ extern "C" __global__ void unscale(int part, int m, int n, float alpha, const fl
     if (i >= m) return;
     int exponent;
     const float digits = frexpf(alpha, &exponent);
-    exponent += exponent_of(rows[i]);
+    exponent += exponent_of(rows[i].largest);
 #pragma unroll 4
     for (Index j = blockIdx.y; j < n; j += gridDim.y) {
         if (!in_part(part, i, j)) continue;
-        const float product = ldexpf(digits * w[i + j * ldw], exponent + exponent_of(cols[j]));
+        const float product = ldexpf(digits * w[i + j * ldw], exponent + exponent_of(cols[j].largest));
         c[i + j * ldc] = beta == 0 ? product : product + beta * c[i + j * ldc];
     }
 }

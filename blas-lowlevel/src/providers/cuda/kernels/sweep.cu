@@ -8,7 +8,7 @@ constexpr unsigned THREADS = 2 * LEAF;
 // Columns are finished in groups. Earlier ones pass through shared memory in stages.
 constexpr int GROUP = 8, GROUPS = LEAF / GROUP, STAGE = 16, FETCHED = STAGE * LEAF / THREADS;
 
-typedef T Fetched[FETCHED];
+typedef Stored Fetched[FETCHED];
 
 // Where shared memory has row i of column k. Neither rows, columns nor the matrix units' fragments meet in a bank.
 constexpr int PITCH = LEAF + 4;
@@ -55,7 +55,7 @@ template <int DEPTH, bool CONJUGATE> __device__ inline void subtract_product(Sha
 struct Reader {
     bool along_rows;
     int row, col, step, within;
-    const T* first;
+    const Stored* first;
     int col_stride;
 
     __device__ Reader(const Operand& a, int rows) : along_rows(a.row == 1 || a.row == -1), col_stride(a.col) {
@@ -73,16 +73,16 @@ struct Reader {
     }
 
     __device__ void fetch(int left, unsigned wanted, Fetched& values) const {
-        const T* from = first + (Index)left * col_stride;
+        const Stored* from = first + (Index)left * col_stride;
 #pragma unroll
-        for (int s = 0; s < FETCHED; s++) values[s] = wanted >> s & 1 ? from[(Index)s * step] : make(0);
+        for (int s = 0; s < FETCHED; s++) values[s] = wanted >> s & 1 ? from[(Index)s * step] : Stored();
     }
 
     __device__ void store(const Fetched& values, bool conjugate, T* to) const {
         to += at(row, col);
 #pragma unroll
         for (int s = 0; s < FETCHED; s++) {
-            const T value = conjugate ? conj(values[s]) : values[s];
+            const T value = conjugate ? conj(values[s]) : (T)values[s];
             if (along_rows) to[at(0, s)] = value;
             else to[s] = value;
         }
@@ -178,7 +178,7 @@ template <bool FACTORS> __device__ void finish_square(const Sweep& sweep, unsign
 #pragma unroll
     for (int g = 0; g < GROUPS; g++) {
         for_own(share, g, [](int, int, T& value) { value = make(0); });
-        for_stored(g, [&](T& stored, T& value) { value = stored; });
+        for_stored(g, [&](Stored& stored, T& value) { value = stored; });
     }
 #pragma unroll
     for (int g = 0; g < GROUPS && !FACTORS; g++) for_own(share, g, [&](int, int, T& value) { value = scaled(sweep.alpha, value); });
@@ -206,7 +206,7 @@ template <bool FACTORS> __device__ void finish_square(const Sweep& sweep, unsign
     if (!is_diagonal) {
         if (FACTORS) of_l.await(col + 1);
         const int t = threadIdx.x;
-        const T pivot = t < cols && !sweep.unit ? l(t, left + t) : make(1);
+        const T pivot = t < cols && !sweep.unit ? (T)l(t, left + t) : make(1);
         Fetched triangle[LEAF / STAGE];
 #pragma unroll
         for (int s = 0; s < LEAF / STAGE; s++) l_reader.fetch(left + s * STAGE, l_reader.under_diagonal(s * STAGE), triangle[s]);
@@ -219,7 +219,7 @@ template <bool FACTORS> __device__ void finish_square(const Sweep& sweep, unsign
     const auto publish = [&](int g) {
         T* finished = shared.finished + at(row_at(0), col_at(0, 0));
         for_own(share, g, [&](int r, int c, T value) { finished[at(8 * r, c)] = value; });
-        for_stored(g, [](T& stored, T value) { stored = value; });
+        for_stored(g, [](Stored& stored, T value) { stored = value; });
     };
     if (is_diagonal) {
         if (threadIdx.x == 0) shared.first_unfit = LEAF;
@@ -271,5 +271,13 @@ template <bool FACTORS> __device__ void take_squares(const Sweep& sweep) {
     }
 }
 
-extern "C" __global__ __launch_bounds__(THREADS, 3) void solve_squares(const __grid_constant__ Sweep sweep) { take_squares<false>(sweep); }
-extern "C" __global__ __launch_bounds__(THREADS, 3) void factor_squares(const __grid_constant__ Sweep sweep) { take_squares<true>(sweep); }
+// With fewer blocks to a multiprocessor a square is finished sooner, and with more, more are finished.
+#define TAKE_SQUARES(name, factors, blocks)                                                                            \
+    extern "C" __global__ __launch_bounds__(THREADS, blocks) void name(const __grid_constant__ Sweep sweep) {          \
+        take_squares<factors>(sweep);                                                                                  \
+    }
+
+TAKE_SQUARES(solve_squares, false, 2)
+TAKE_SQUARES(solve_many_squares, false, 3)
+TAKE_SQUARES(factor_squares, true, 2)
+TAKE_SQUARES(factor_many_squares, true, 3)

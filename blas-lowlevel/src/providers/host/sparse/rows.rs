@@ -52,6 +52,30 @@ fn weigh<T: Scalar>((weight, factor): (Weight, T), value: T) -> T {
     }
 }
 
+/// Replaces `HEIGHT` rows of `cols` columns by what `combine` makes of the sums and of them.
+///
+/// # Safety
+///
+/// Those elements may be written.
+#[inline(always)]
+unsafe fn store<T: Copy, const COLS: usize, const HEIGHT: usize>(
+    sums: [[T; COLS]; HEIGHT],
+    first: *mut T,
+    ld: usize,
+    cols: usize,
+    combine: impl Fn(T, &T) -> T,
+) {
+    for (i, sums) in sums.iter().enumerate() {
+        for (c, &sum) in sums.iter().enumerate() {
+            if c < cols {
+                // SAFETY: the caller's promise.
+                let target = unsafe { &mut *first.add(i + c * ld) };
+                *target = combine(sum, target);
+            }
+        }
+    }
+}
+
 impl<T: Scalar, I: Element + Into<i64>> Product<'_, T, I> {
     /// Fills `y`, which has at most `COLS` columns, from the row of blocks `first_row` on.
     ///
@@ -83,17 +107,23 @@ impl<T: Scalar, I: Element + Into<i64>> Product<'_, T, I> {
         x: Dense<T>,
         mut y: ViewMut<T, Cpu>,
     ) {
-        let Self { indices: [starts, columns], values, conjugate, weights: [alpha, beta], .. } = *self;
+        let Self { indices: [starts, columns], values, conjugate, weights: [alpha, beta], block } = *self;
         let (rows, cols, ldy, out) = (y.rows(), if PACKED { y.cols() } else { COLS }, y.ld(), y.as_mut_ptr().raw());
         assert!(y.cols() == cols && cols <= COLS);
         let index = |index: I| index.into() as usize;
         vectorized(
             #[inline(always)]
-            || {
-                let block = if BLOCK == 0 { self.block } else { BLOCK };
+            move || {
+                let block = if BLOCK == 0 { block } else { BLOCK };
                 let row_of_x = |i: usize| x.first.wrapping_add(if PACKED { i * COLS } else { i });
                 for (row, ends) in starts[first_row..=first_row + rows / block].windows(2).enumerate() {
-                    for top in (0..block).step_by(HEIGHT) {
+                    // The processor's own prefetching stops at each page.
+                    prefetch(values.as_ptr().wrapping_add(index(ends[0]) * block * block + 256));
+                    prefetch(columns.as_ptr().wrapping_add(index(ends[0]) + 512));
+                    if COLS > 1 {
+                        prefetch(out.wrapping_add(row * block + 64 + row % COLS * ldy));
+                    }
+                    for top in (0..block / HEIGHT).map(|strip| strip * HEIGHT) {
                         let mut sums = [[T::zero(); COLS]; HEIGHT];
                         for place in index(ends[0])..index(ends[1]) {
                             if PACKED && let Some(&later) = columns.get(place + AHEAD) {
@@ -112,14 +142,13 @@ impl<T: Scalar, I: Element + Into<i64>> Product<'_, T, I> {
                                 }
                             }
                         }
-                        for (i, sums) in (row * block + top..).zip(sums) {
-                            for (c, sum) in sums.into_iter().enumerate().take(cols) {
-                                // SAFETY: this is an element of `y`.
-                                let target = unsafe { &mut *out.add(i + c * ldy) };
-                                *target = match beta.0 {
-                                    Weight::Zero => weigh(alpha, sum),
-                                    _ => weigh(alpha, sum) + weigh(beta, *target),
-                                };
+                        // SAFETY: these are rows of `y`.
+                        unsafe {
+                            let first = out.add(row * block + top);
+                            match (alpha.0, beta.0) {
+                                (Weight::One, Weight::Zero) => store(sums, first, ldy, cols, |sum, _| sum),
+                                (_, Weight::Zero) => store(sums, first, ldy, cols, |sum, _| weigh(alpha, sum)),
+                                _ => store(sums, first, ldy, cols, |sum, old| weigh(alpha, sum) + weigh(beta, *old)),
                             }
                         }
                     }
