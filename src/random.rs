@@ -1,7 +1,9 @@
 //! Seeded test matrices. An element depends only on the seed and its place, so every backend gets the same matrix.
 
+use tileblas_lowlevel::collected;
+
 use crate::prelude::*;
-use crate::sparse::{HostSparse, Locality};
+use crate::sparse::{BlockRows, HostSparse, Locality};
 
 /// SplitMix64's output function.
 fn mix(state: u64) -> u64 {
@@ -41,12 +43,22 @@ pub fn positive_definite<T: Scalar, B: Backend>(
     Matrix::from_fn(n, n, entry, ctx)
 }
 
-/// A square sparse matrix with up to `per_row` entries in each row: on the diagonals nearest the main one, or anywhere.
-pub fn sparse<T: Scalar>(n: usize, per_row: usize, locality: Locality, seed: u64) -> Result<HostSparse<T>> {
-    let column = |i: usize, k: usize| match locality {
-        Locality::Local => (i + n + k % n - per_row.min(n) / 2) % n,
-        Locality::Scattered => ((element::<f64>(!seed, i, k) + 1.0) / 2.0 * n as f64) as usize % n,
+/// A sparse matrix with up to `per_row` blocks in each of its rows of blocks: side by side from the diagonal on, or anywhere.
+pub fn sparse<T: Scalar>(
+    shape: (usize, usize),
+    block: usize,
+    per_row: usize,
+    locality: Locality,
+    seed: u64,
+) -> Result<HostSparse<T>> {
+    let (rows, cols) = BlockRows::grid(shape, block)?;
+    let per_row = per_row.min(cols);
+    let column = |place: usize| match (locality, place / per_row, place % per_row) {
+        (Locality::Local, i, k) => (i + k) % cols,
+        (Locality::Scattered, i, k) => ((element::<f64>(!seed, i, k) + 1.0) / 2.0 * cols as f64) as usize % cols,
     };
-    let triplets = (0..n).flat_map(|i| (0..per_row).map(move |k| (i, column(i, k), element(seed, i, k))));
-    HostSparse::from_triplets((n, n), &Vec::from_iter(triplets))
+    let (starts, columns) =
+        (collected((0..rows + 1).map(|i| i * per_row))?, collected((0..rows * per_row).map(column))?);
+    let values = collected((0..columns.len() * block * block).map(|place| element(seed, 0, place)))?;
+    HostSparse::from_parts(BlockRows { shape, block, starts, columns }, values)
 }

@@ -26,7 +26,7 @@ pub use operands::{Alpha, AnyView};
 pub use pivots::{Pivots, PivotsMut, PivotsRef, PivotsView};
 pub use providers::{Attempt, COMPOSED, ON_THE_HOST, Provider, Refusal, RoutineSet, Routines};
 pub use routine::{Call, Routine};
-pub use sparse::{BlockRows, IndexWidth, Locality, Pattern, SparseRef};
+pub use sparse::{BlockRows, IndexWidth, Locality, Pattern, SparseRef, collected};
 pub use tuning::{SizeClass, Tuning, TuningFile, default_tuning_path};
 
 /// What nearly every module of this crate uses.

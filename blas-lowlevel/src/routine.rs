@@ -89,12 +89,14 @@ pub struct Call {
     pub side: Option<Side>,
     /// That of its sparse matrix, if it has one.
     pub locality: Option<Locality>,
+    /// The order of that matrix's blocks; otherwise 1.
+    pub block: usize,
 }
 
 impl Call {
     /// A call of `routine` on a main operand of this shape.
     pub fn new<T: Scalar>(routine: Routine, shape: (usize, usize)) -> Self {
-        Self { routine, dtype: T::DTYPE, shape, depth: 0, uplo: None, side: None, locality: None }
+        Self { routine, dtype: T::DTYPE, shape, depth: 0, uplo: None, side: None, locality: None, block: 1 }
     }
 
     pub(crate) fn depth(self, depth: usize) -> Self {

@@ -46,7 +46,7 @@ impl Multiply {
         Format::of(&self.output)?;
         let mode = [Mode::Plain, Mode::Transpose, Mode::Conjugate, Mode::ConjTranspose][self.op as usize];
         let (a, b) = (Input::open(&self.a)?, Input::open(&self.b)?);
-        let (rows, depth) = dense_op(mode).shape(a.shape());
+        let (rows, depth) = mode.shape(a.shape());
         if b.shape().0 != depth {
             let (name, found) = (self.b.display(), b.shape().0);
             return Err(Failure::Usage(format!("{name}: it has {found} rows, and op(A) has {depth} columns")));
@@ -54,11 +54,6 @@ impl Multiply {
         let dtype = options.dtype(a.is_complex() || b.is_complex());
         options.builder().build()?.dispatch(dtype, Product { mode, a, b, rows, output: self.output, options })
     }
-}
-
-/// The mode without its conjugation.
-fn dense_op(mode: Mode) -> Op {
-    if mode.transposes() { Op::Trans } else { Op::NoTrans }
 }
 
 struct Product<'a> {
@@ -97,7 +92,8 @@ impl Generic for Product<'_> {
                     if mode.conjugates() {
                         tile::conjugate(a, ctx)?;
                     }
-                    tile::gemm(dense_op(mode), Op::NoTrans, one, a, &b, zero, &mut c, ctx)?
+                    let op = if mode.transposes() { Op::Trans } else { Op::NoTrans };
+                    tile::gemm(op, Op::NoTrans, one, a, &b, zero, &mut c, ctx)?
                 }
             }
             ctx.synchronize()

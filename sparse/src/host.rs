@@ -1,5 +1,7 @@
 //! Putting a sparse matrix together on the host: checked, sorted, and with repeats summed.
 
+use std::iter::repeat_n;
+
 use crate::prelude::*;
 
 /// The arrays of a sparse matrix on the host. Each row's columns rise, without a repeat.
@@ -11,33 +13,38 @@ pub struct HostSparse<T> {
 
 fn indices<I: TryInto<usize> + Copy>(name: &'static str, given: &[I]) -> Result<Vec<usize>> {
     let refuse = |place| Error::invalid("sparse", name, format!("has a negative index at place {place}"));
-    given.iter().enumerate().map(|(place, &index)| index.try_into().map_err(|_| refuse(place))).collect()
+    given.iter().position(|&index| index.try_into().is_err()).map_or(Ok(()), |place| Err(refuse(place)))?;
+    collected(given.iter().map(|&index| index.try_into().unwrap_or_default()))
 }
 
-/// Turns the count of each key, one place late, into the place of the first with that key.
-pub(crate) fn accumulate(counts: &mut [usize]) {
-    (1..counts.len()).for_each(|key| counts[key] += counts[key - 1]);
+/// Sorts `count` entries of `(row, column, item)` by their rows, keeping their order within each. It gives the starts of
+/// the rows, the columns and the items.
+pub(crate) fn by_rows<V: Copy + Default>(
+    (rows, count): (usize, usize),
+    entries: impl Iterator<Item = (usize, usize, V)> + Clone,
+) -> Result<(Vec<usize>, Vec<usize>, Vec<V>)> {
+    // A row's count goes two places on. Its start then lies one place on, until filling the row has made that its end.
+    let mut starts = collected(repeat_n(0, rows + 2))?;
+    entries.clone().for_each(|(i, ..)| starts[i + 2] += 1);
+    (1..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
+    let (mut columns, mut items) = (collected(repeat_n(0, count))?, collected(repeat_n(V::default(), count))?);
+    for (i, j, item) in entries {
+        (columns[starts[i + 1]], items[starts[i + 1]]) = (j, item);
+        starts[i + 1] += 1;
+    }
+    starts.pop();
+    Ok((starts, columns, items))
 }
 
 impl<T: Scalar> HostSparse<T> {
     /// CSR from `(row, column, value)` in any order, counted from 0. Values at one place are summed in their order.
     pub fn from_triplets(shape: (usize, usize), triplets: &[(usize, usize, T)]) -> Result<Self> {
         let (rows, cols) = BlockRows::grid(shape, 1)?;
-        let mut starts = filled(0, rows + 2)?;
-        for (place, &(i, j, _)) in triplets.iter().enumerate() {
-            if i >= rows || j >= cols {
-                let reason = format!("has ({i}, {j}) at place {place}, and the matrix is {rows}x{cols}");
-                return Err(Error::invalid("sparse", "triplets", reason));
-            }
-            starts[i + 2] += 1;
+        if let Some((place, (i, j, _))) = triplets.iter().enumerate().find(|&(_, &(i, j, _))| i >= rows || j >= cols) {
+            let reason = format!("has ({i}, {j}) at place {place}, and the matrix is {rows}x{cols}");
+            return Err(Error::invalid("sparse", "triplets", reason));
         }
-        accumulate(&mut starts);
-        let (mut columns, mut values) = (filled(0, triplets.len())?, filled(T::zero(), triplets.len())?);
-        for &(i, j, value) in triplets {
-            (columns[starts[i + 1]], values[starts[i + 1]]) = (j, value);
-            starts[i + 1] += 1;
-        }
-        starts.pop();
+        let (starts, columns, values) = by_rows((rows, triplets.len()), triplets.iter().copied())?;
         Self::from_parts(BlockRows { shape, block: 1, starts, columns }, values)
     }
 
@@ -62,7 +69,7 @@ impl<T: Scalar> HostSparse<T> {
     ) -> Result<Self> {
         let rows =
             BlockRows { shape, block, starts: indices("starts", starts)?, columns: indices("columns", columns)? };
-        Self::from_parts(rows, values.to_vec())
+        Self::from_parts(rows, collected(values.iter().copied())?)
     }
 
     /// The same from arrays that it takes over.
@@ -83,7 +90,7 @@ impl<T: Scalar> HostSparse<T> {
     pub fn in_blocks(&self, block: usize) -> Result<Self> {
         let (shape, own) = (self.rows.shape, self.rows.block);
         let (mut starts, mut columns, mut values) =
-            (filled(0, BlockRows::grid(shape, block)?.0 + 1)?, Vec::new(), Vec::new());
+            (collected(repeat_n(0, BlockRows::grid(shape, block)?.0 + 1))?, Vec::new(), Vec::new());
         let mut found = Vec::new();
         for row in 0..starts.len() - 1 {
             let entries = || {

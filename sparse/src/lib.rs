@@ -14,13 +14,5 @@ pub use tileblas_lowlevel::{BlockRows, IndexWidth, Locality, Pattern};
 /// What nearly every module of this crate uses.
 mod prelude {
     pub use tileblas_handles::{Error, ExecutionContext, Result, Scalar};
-    pub use tileblas_lowlevel::{Backend, BlockRows};
-
-    /// `len` copies of `value`, or an error if there is no room for them.
-    pub fn filled<V: Clone>(value: V, len: usize) -> Result<Vec<V>> {
-        let (mut values, bytes) = (Vec::new(), len.saturating_mul(size_of::<V>()));
-        values.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { backend: "cpu", bytes })?;
-        values.resize(len, value);
-        Ok(values)
-    }
+    pub use tileblas_lowlevel::{Backend, BlockRows, collected};
 }

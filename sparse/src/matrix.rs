@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use tileblas_handles::HostRef;
-use tileblas_lowlevel::{IndexWidth, Part, Pattern, SparseRef};
+use tileblas_lowlevel::{ContextExt, IndexWidth, Part, Pattern, SparseRef};
 use tileblas_tiles::{AsTile, AsTileMut, Matrix, TileMut, TileRef, tile};
 
 use crate::HostSparse;
@@ -19,6 +19,7 @@ pub struct SparseMatrix<T, B: Backend> {
     patterns: Arc<Patterns<B>>,
     values: Matrix<T, B>,
     transposed_values: OnceLock<Matrix<T, B>>,
+    ops: String,
 }
 
 struct Patterns<B: Backend> {
@@ -52,6 +53,7 @@ impl<T: Scalar, B: Backend> SparseMatrix<T, B> {
             patterns,
             values: Matrix::from_col_major(a.values().len(), 1, a.values(), ctx)?,
             transposed_values: OnceLock::new(),
+            ops: String::new(),
         })
     }
 
@@ -98,6 +100,19 @@ impl<T: Scalar, B: Backend> SparseMatrix<T, B> {
         self.values_mut().upload(HostRef::col_major(len, 1, values)?, ctx)
     }
 
+    /// Gives this matrix's products rules of their own, such as `default:native/columns`, ahead of the context's.
+    pub fn set_ops(&mut self, rules: &str, ctx: &ExecutionContext<B>) -> Result<()> {
+        ctx.with_ops(rules, |_| Ok(())).map(|()| self.ops = rules.to_owned())
+    }
+
+    pub(crate) fn under_its_rules(
+        &self,
+        ctx: &ExecutionContext<B>,
+        product: impl FnOnce(&ExecutionContext<B>) -> Result<()>,
+    ) -> Result<()> {
+        if self.ops.is_empty() { product(ctx) } else { ctx.with_ops(&self.ops, product) }
+    }
+
     /// A copy in another scalar, which shares the pattern and its analysis. Complex data cannot become real.
     pub fn convert<U: Scalar>(&self, ctx: &ExecutionContext<B>) -> Result<SparseMatrix<U, B>> {
         /// A dense routine counts in 32 bits.
@@ -106,10 +121,20 @@ impl<T: Scalar, B: Backend> SparseMatrix<T, B> {
             return Err(Error::invalid("convert", "a", format!("is {}, which {} cannot hold", T::DTYPE, U::DTYPE)));
         }
         let mut values = Matrix::zeros(self.values.rows(), 1, ctx)?;
-        for (from, mut to) in self.values().row_chunks(PART).zip(values.as_tile_mut().row_chunks(PART)) {
-            tile::convert(Part::Full, &from, &mut to, ctx)?;
+        // By way of a row, so that a part's leading dimension is its own length.
+        let (from, to) = (
+            self.values().into_row().expect("it is a vector"),
+            values.as_tile_mut().into_row().expect("it is a vector"),
+        );
+        for (from, to) in from.col_chunks(PART).zip(to.col_chunks(PART)) {
+            tile::convert(Part::Full, &from.into_column_if_contiguous(), &mut to.into_column_if_contiguous(), ctx)?;
         }
-        Ok(SparseMatrix { patterns: self.patterns.clone(), values, transposed_values: OnceLock::new() })
+        Ok(SparseMatrix {
+            patterns: self.patterns.clone(),
+            values,
+            transposed_values: OnceLock::new(),
+            ops: self.ops.clone(),
+        })
     }
 
     /// A copy on the host. It waits.

@@ -25,6 +25,11 @@ impl Mode {
         matches!(self, Self::Transpose | Self::ConjTranspose)
     }
 
+    /// The shape of `op(A)`.
+    pub fn shape(self, (rows, cols): (usize, usize)) -> (usize, usize) {
+        if self.transposes() { (cols, rows) } else { (rows, cols) }
+    }
+
     /// Whether the values are conjugated.
     pub fn conjugates(self) -> bool {
         matches!(self, Self::Conjugate | Self::ConjTranspose)
@@ -54,7 +59,10 @@ pub fn spmv<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
     let mode = mode.into();
-    views::spmv(mode.conjugates(), alpha, a.stored(mode.transposes(), ctx)?, x.as_tile(), beta, y.as_tile_mut(), ctx)
+    a.under_its_rules(ctx, |ctx| {
+        let a = (mode.shape(a.shape()), || a.stored(mode.transposes(), ctx));
+        views::spmv(mode.conjugates(), alpha, a, x.as_tile(), beta, y.as_tile_mut(), ctx)
+    })
 }
 
 /// `Y ← alpha·op(A)·X + beta·Y`
@@ -70,5 +78,8 @@ pub fn spmm<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
 ) -> Result<()> {
     let mode = mode.into();
-    views::spmm(mode.conjugates(), alpha, a.stored(mode.transposes(), ctx)?, x.as_tile(), beta, y.as_tile_mut(), ctx)
+    a.under_its_rules(ctx, |ctx| {
+        let a = (mode.shape(a.shape()), || a.stored(mode.transposes(), ctx));
+        views::spmm(mode.conjugates(), alpha, a, x.as_tile(), beta, y.as_tile_mut(), ctx)
+    })
 }

@@ -2,7 +2,7 @@
 
 use tileblas_lowlevel::Pattern;
 
-use crate::host::accumulate;
+use crate::host::by_rows;
 use crate::prelude::*;
 
 /// The transpose of a pattern.
@@ -15,16 +15,10 @@ pub struct Transposed<B: Backend> {
 impl<B: Backend> Transposed<B> {
     pub fn of(pattern: &Pattern<B>, ctx: &ExecutionContext<B>) -> Result<Self> {
         let (rows, (m, n), block) = (pattern.to_rows(ctx)?, pattern.shape(), pattern.block());
-        let mut starts = filled(0, n / block + 2)?;
-        rows.columns.iter().for_each(|&column| starts[column + 2] += 1);
-        accumulate(&mut starts);
-        let (mut columns, mut sources) = (filled(0, pattern.blocks())?, filled(0, pattern.blocks())?);
-        let places = rows.rows().enumerate().flat_map(|(i, row)| row.iter().map(move |&j| (i, j)));
-        for (source, (i, j)) in places.enumerate() {
-            (columns[starts[j + 1]], sources[starts[j + 1]]) = (i, source);
-            starts[j + 1] += 1;
-        }
-        starts.pop();
+        let places =
+            rows.starts.windows(2).enumerate().flat_map(|(i, ends)| (ends[0]..ends[1]).map(move |place| (i, place)));
+        let (starts, columns, sources) =
+            by_rows((n / block, pattern.blocks()), places.map(|(i, place)| (rows.columns[place], i, place)))?;
         drop(rows);
         let pattern = Pattern::new(&BlockRows { shape: (n, m), block, starts, columns }, Some(pattern.width()), ctx)?;
         Ok(Self { pattern, sources })

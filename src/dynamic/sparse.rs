@@ -54,12 +54,13 @@ impl AnySparse {
         width: impl Into<Option<IndexWidth>>,
         ctx: &AnyContext,
     ) -> Result<Self> {
-        struct Upload<'a>(&'a BlockRows, &'a mut dyn Iterator<Item = c64>, Option<IndexWidth>);
+        struct Upload<'a>(&'a BlockRows, &'a mut dyn ExactSizeIterator<Item = c64>, Option<IndexWidth>);
         impl Generic for Upload<'_> {
             type Output = Result<AnySparse>;
 
             fn call<T: Scalar, B: Backend>(self, ctx: &ExecutionContext<B>) -> Self::Output {
-                let rounded = HostSparse::from_parts(self.0.clone(), self.1.map(T::from_c64).collect())?;
+                let rounded =
+                    HostSparse::from_parts(self.0.clone(), tileblas_lowlevel::collected(self.1.map(T::from_c64))?)?;
                 SparseMatrix::with_width(&rounded, self.2, ctx).map(AnySparse::from)
             }
         }

@@ -110,7 +110,8 @@ impl<B: Backend> Run<B> {
         // The first entrant is the untuned choice. Its run also gives the reference, and the class that the call has.
         let (reference, report) = ctx.with_tuning(&self.tuning, |ctx| ctx.explain(|ctx| workload.result(ctx)));
         let seen = if job.knob == Knob::Provider { report.calls() } else { report.tilings() };
-        let is_own = |call: &Call| (call.routine, call.shape) == (routine, job.call.shape);
+        let is_own =
+            |call: &Call| (call.routine, call.shape, call.locality) == (routine, job.call.shape, job.call.locality);
         let (reference, Some(call)) = (reference?, seen.iter().map(|seen| seen.call).find(is_own)) else {
             return Ok(());
         };

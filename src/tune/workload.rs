@@ -47,6 +47,8 @@ impl<T: Scalar, B: Backend> Workload<T, B> {
         let (call, none) = (job.call, (0, 0));
         let ((m, n), order) = (call.shape, call.side.unwrap_or(Side::Left).order(call.shape));
         let k = if call.depth == 0 { m.min(n) } else { call.depth };
+        // Enough for a sparse row to be scattered over.
+        let inner = m.max(256 * k).next_multiple_of(call.block);
         let [a, b, c] = match call.routine {
             Gemv | Symv | Hemv => [(m, n), (n, 1), (m, 1)],
             Trmv | Trsv => [(m, m), none, (m, 1)],
@@ -54,7 +56,7 @@ impl<T: Scalar, B: Backend> Workload<T, B> {
             Symm | Hemm => [(order, order), (m, n), (m, n)],
             Syrk | Herk | Syr2k | Her2k => [(m, k), (m, k), (m, m)],
             Trmm | Trsm | Potrs | Getrs => [(order, order), none, (m, n)],
-            Spmv | Spmm => [none, (m, n), (m, n)],
+            Spmv | Spmm => [none, (inner, n), (m, n)],
             Geqrf => [none, (m.min(n), 1), (m, n)],
             Ungqr => [none, (k, 1), (m, n)],
             Unmqr => [(order, k), (k, 1), (m, n)],
@@ -70,7 +72,9 @@ impl<T: Scalar, B: Backend> Workload<T, B> {
             Unmqr => tile::geqrf(&mut a, &mut b, ctx)?,
             _ => {}
         }
-        let sparse = random::sparse(call.locality.map_or(0, |_| m), k, call.locality.unwrap_or(Locality::Local), 3)?;
+        let shape = call.locality.map_or(none, |_| (m, inner));
+        let sparse =
+            random::sparse(shape, call.block, k.div_ceil(call.block), call.locality.unwrap_or(Locality::Local), 3)?;
         Ok(Self {
             sparse: SparseMatrix::new(&sparse, ctx)?,
             job: *job,

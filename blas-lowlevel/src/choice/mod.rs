@@ -106,6 +106,12 @@ fn nobody_can<B: Backend>(call: &Call, declined: &[(&'static str, &'static str)]
     Error::unavailable(format!("{} for {} on {}", call.routine, call.dtype, B::NAME), reasons.join("; "))
 }
 
+/// The provider that a rule or the tuning would have asked first.
+#[cfg(feature = "cuda")]
+pub(crate) fn steered_to<B: Backend>(call: &Call, ctx: &ExecutionContext<B>) -> Option<&'static str> {
+    ctx.read_extension(|policy: Option<&Policy<B>>| Some(policy?.providers_for(call).next()?.0.name))
+}
+
 /// The tile size for a solver that does the job of `call`: the tuned one, else the backend's.
 pub fn tile_size<B: Backend>(call: &Call, ctx: &ExecutionContext<B>) -> usize {
     let (tuned, log) = ctx.read_extension(|policy: Option<&Policy<B>>| {

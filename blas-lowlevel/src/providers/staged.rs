@@ -82,7 +82,9 @@ unsafe impl<T: Scalar, B: Backend> Routines<T, B> for OnTheHost {
         let trip = Trip::new(ctx)?;
         let (pattern, values) = (Pattern::new(&a.pattern.to_rows(ctx)?, None, &trip.host)?, trip.fetch(&a.values)?);
         let a = SparseRef { pattern: &pattern, values: values.view() };
-        trip.change(y, |y, host| views::spmm(conjugate, alpha, a, trip.fetch(&x)?.view(), beta, y, host))
+        trip.change(y, |y, host| {
+            views::spmm(conjugate, alpha, (pattern.shape(), || Ok(a)), trip.fetch(&x)?.view(), beta, y, host)
+        })
     }
 
     fn norm(

@@ -9,4 +9,4 @@ pub(crate) use analysis::CHUNK_ROWS;
 pub use analysis::Locality;
 pub(crate) use pattern::Indices;
 pub use pattern::{IndexWidth, Pattern, SparseRef};
-pub use structure::BlockRows;
+pub use structure::{BlockRows, collected};

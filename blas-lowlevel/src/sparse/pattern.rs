@@ -77,7 +77,7 @@ fn download<I: Element + Into<i64>, B: Backend>(
 ) -> Result<Vec<usize>> {
     // In a scope of its own, so that the copy does not stop at an earlier deferred failure.
     let indices = ctx.deferred(|ctx| column.view().to_col_major(ctx))?;
-    Ok(indices.into_iter().map(|index| index.into() as usize).collect())
+    super::collected(indices.into_iter().map(|index| index.into() as usize))
 }
 
 impl<B: Backend> Pattern<B> {

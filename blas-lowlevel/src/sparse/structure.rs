@@ -67,3 +67,12 @@ impl BlockRows {
         self.rows().all(|row| row.is_sorted_by(|a, b| a < b))
     }
 }
+
+/// The items, or an error if there is no room for them.
+#[doc(hidden)]
+pub fn collected<V>(items: impl ExactSizeIterator<Item = V>) -> Result<Vec<V>> {
+    let (mut all, bytes) = (Vec::new(), items.len().saturating_mul(size_of::<V>()));
+    all.try_reserve_exact(items.len()).map_err(|_| Error::OutOfMemory { backend: "cpu", bytes })?;
+    all.extend(items);
+    Ok(all)
+}

@@ -5,7 +5,7 @@ use tileblas_handles::DType;
 use crate::Locality;
 use crate::prelude::*;
 
-/// A routine, its scalar, its triangle, side and locality, and each of its sizes to the nearest power of two.
+/// A routine, its scalar, its triangle and side, its sparse pattern's kind, and each of its sizes to the nearest power of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SizeClass {
     pub(super) routine: Routine,
@@ -13,6 +13,7 @@ pub struct SizeClass {
     pub(super) uplo: Option<Uplo>,
     pub(super) side: Option<Side>,
     pub(super) locality: Option<Locality>,
+    pub(super) block: usize,
     /// The rows, the columns and the depth.
     pub(super) sizes: [usize; 3],
 }
@@ -21,8 +22,8 @@ impl SizeClass {
     /// The class of a call.
     #[inline]
     pub fn of(call: &Call) -> Self {
-        let &Call { routine, dtype, shape: (rows, cols), depth, uplo, side, locality } = call;
-        Self { routine, dtype, uplo, side, locality, sizes: [rows, cols, depth].map(nearest_power) }
+        let &Call { routine, dtype, shape: (rows, cols), depth, uplo, side, locality, block } = call;
+        Self { routine, dtype, uplo, side, locality, block, sizes: [rows, cols, depth].map(nearest_power) }
     }
 }
 

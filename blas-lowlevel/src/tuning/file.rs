@@ -174,6 +174,9 @@ impl Display for SizeClass {
         let uplo = UPLOS.iter().filter(|(uplo, _)| Some(*uplo) == self.uplo).map(|(_, word)| word);
         let locality = LOCALITIES.iter().filter(|(locality, _)| Some(*locality) == self.locality).map(|(_, word)| word);
         side.chain(uplo).chain(locality).try_for_each(|word| write!(f, "{word} "))?;
+        if self.block > 1 {
+            write!(f, "block{} ", self.block)?;
+        }
         match self.sizes {
             [rows, cols, 0] => write!(f, "{rows}x{cols}"),
             [rows, cols, depth] => write!(f, "{rows}x{cols}x{depth}"),
@@ -187,6 +190,8 @@ fn parse_class(key: &str) -> Option<SizeClass> {
     let side = SIDES.into_iter().find_map(|(side, name)| words.next_if_eq(&name).map(|_| side));
     let uplo = UPLOS.into_iter().find_map(|(uplo, name)| words.next_if_eq(&name).map(|_| uplo));
     let locality = LOCALITIES.into_iter().find_map(|(locality, name)| words.next_if_eq(&name).map(|_| locality));
+    let block =
+        words.next_if(|word| word.starts_with("block")).map_or(Some(1), |word| word["block".len()..].parse().ok())?;
     let sizes: Vec<usize> =
         words.next()?.split('x').map(|size| size.parse().ok().map(nearest_power)).collect::<Option<_>>()?;
     let sizes = match sizes[..] {
@@ -194,5 +199,5 @@ fn parse_class(key: &str) -> Option<SizeClass> {
         [rows, cols, depth] => [rows, cols, depth],
         _ => return None,
     };
-    words.next().is_none().then_some(SizeClass { routine, dtype, uplo, side, locality, sizes })
+    words.next().is_none().then_some(SizeClass { routine, dtype, uplo, side, locality, block, sizes })
 }

@@ -71,7 +71,7 @@ impl<'a, T: Scalar, B: Backend> SingleFactor<'a, T, B> {
         let factor = ctx.with_default_ops(rules, |ctx| {
             if is_definite {
                 // The matrix units are fastest on operands whose sums run down their columns.
-                let uplo = if is_rough && std::env::var("K_LO").is_err() { Uplo::Upper } else { Uplo::Lower }; // KNOB
+                let uplo = if is_rough { Uplo::Upper } else { Uplo::Lower };
                 if uplo == Uplo::Upper {
                     tile::mirror(Symmetry::Hermitian, Uplo::Lower, &mut rounded, ctx)?;
                 }

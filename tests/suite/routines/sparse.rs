@@ -38,9 +38,9 @@ fn products<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> Result<()> {
         blocks.iter().try_for_each(|&block| host.in_blocks(block).map(|host| matrices.push((host, dense.clone()))))
     };
     add(both((60, 90), &scattered)?, &[1, 2, 3, 5, 6])?;
-    add(both((64, 96), &|i, j| i.abs_diff(j) < 2)?, &[1, 4, 32])?;
+    add(both((64, 96), &|i, j| i.abs_diff(j) < 2)?, &[1, 4, 8, 32])?;
     // One row takes several of a GPU's chunks, one holds up its chunk, and the transpose has many chunks.
-    add(both((24, 4800), &|i, j| i == 9 || (i == 3 && j % 7 == 0) || j == 2 * i)?, &[1, 3])?;
+    add(both((24, 4800), &|i, j| i == 9 || (i == 3 && j % 7 == 0) || j == 2 * i)?, &[1, 3, 8])?;
     for shape in [(0, 4), (4, 0), (1, 1)] {
         add(both(shape, &|_, _| true)?, &[1])?;
     }
@@ -178,7 +178,7 @@ fn the_algorithm_follows_the_pattern<B: Backend>(ctx: &ExecutionContext<B>) -> R
     for (locality, k, algorithm) in
         [(Locality::Local, 1, "vector"), (Locality::Local, 8, "entries"), (Locality::Scattered, 8, "columns")]
     {
-        let a = SparseMatrix::new(&random::sparse::<f64>(n, 9, locality, 1)?, ctx)?;
+        let a = SparseMatrix::new(&random::sparse::<f64>((n, n), 1, 9, locality, 1)?, ctx)?;
         let (x, mut y) = (random::general(n, k, 2, ctx)?, Matrix::zeros(n, k, ctx)?);
         let mut product = |ctx: &ExecutionContext<B>| {
             ctx.explain(|ctx| sparse::spmm(Op::NoTrans, 1.0, &a, &x, 0.0, &mut y, ctx).unwrap()).1
@@ -197,12 +197,22 @@ fn the_algorithm_follows_the_pattern<B: Backend>(ctx: &ExecutionContext<B>) -> R
         let report =
             product(&ExecutionContext::builder().tuning_file(Some(folder.path().join("tuning.toml"))).build()?);
         assert!(report.ran(Routine::Spmm, "native/columns/general"), "{report}");
+
+        // Blocks are a class of their own, and a matrix can have its own rules.
+        let mut blocks = SparseMatrix::new(&random::sparse::<f64>((n, n), 3, 3, locality, 1)?, ctx)?;
+        for (rules, expected) in [("", algorithm), ("default:native/vector/general", "vector/general")] {
+            blocks.set_ops(rules, ctx)?;
+            let product = |ctx: &_| sparse::spmm(Op::NoTrans, 1.0, &blocks, &x, 0.0, &mut y, ctx).unwrap();
+            let report = ctx.with_tuning(&tuning, |ctx| ctx.explain(product).1);
+            assert!(report.ran(Routine::Spmm, &format!("native/{expected}")), "{report}");
+        }
+        assert_eq!(refused(blocks.set_ops("spmm:nobody", ctx)).1, "rules");
     }
     Ok(())
 }
 
 fn threads_do_not_change_the_bits(ctx: &ExecutionContext<Cpu>) -> Result<()> {
-    let (n, host) = (20_001, random::sparse::<f64>(20_001, 6, Locality::Scattered, 1)?);
+    let (n, host) = (20_001, random::sparse::<f64>((20_001, 20_001), 1, 6, Locality::Scattered, 1)?);
     let (x, mut expected) = (random::general::<f64, _>(n, 5, 2, ctx)?, vec![0.0; 5 * n]);
     host.triplets().for_each(|(i, j, value)| (0..5).for_each(|c| expected[i + c * n] += value * x[(j, c)]));
     for (threads, algorithm) in combinations!([1, 3], ["vector", "entries", "columns"]) {
@@ -227,7 +237,7 @@ fn run_time_types(_: &ExecutionContext<Cpu>) -> Result<()> {
 
 fn repeated_calls_allocate_nothing<B: Backend>(_: &ExecutionContext<B>) -> Result<()> {
     let ctx = &ExecutionContext::<B>::builder().threads(1).build()?;
-    let a = SparseMatrix::new(&random::sparse::<f64>(500, 5, Locality::Scattered, 1)?, ctx)?;
+    let a = SparseMatrix::new(&random::sparse::<f64>((500, 500), 1, 5, Locality::Scattered, 1)?, ctx)?;
     let (x, mut y) = (random::general(500, 5, 2, ctx)?, Matrix::zeros(500, 5, ctx)?);
     let mut calls = || MODES.into_iter().try_for_each(|mode| sparse::spmm(mode, 1.0, &a, &x, 0.0, &mut y, ctx));
     calls().and_then(|()| calls())?;

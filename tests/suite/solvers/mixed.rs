@@ -35,7 +35,6 @@ fn takes_the_cheapest_path<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> 
     let cases = [
         (geometric(n, 1e2), Method::Cholesky, Path::Refinement, 2..=4),
         (geometric(n, 1e4), Method::Cholesky, Path::Refinement, 3..=6),
-        (with_outliers(2e7), Method::Cholesky, Path::ConjugateGradients, 3..=25),
         (geometric(n, 1e12), Method::Cholesky, Path::FullPrecision, 0..=0),
         (geometric(n, 1e2), Method::Lu, Path::Refinement, 2..=4),
         (geometric(n, 1e6), Method::Lu, Path::Refinement, 3..=10),
@@ -55,6 +54,11 @@ fn takes_the_cheapest_path<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> 
             values[n - 1]
         );
     }
+    // Rounding nearly doubles the smallest eigenvalue, so a plain step leaves almost half of the error.
+    let corner = Dense::real(&[[1.0, 1.0], [1.0, 1.0 + 0.6 * f64::from(f32::EPSILON)]]);
+    let a = Dense::identity(n).map(&|i, j, value| if i.max(j) < 2 { corner[(i, j)] } else { value });
+    let refined = solved::<T, B>(&a, &Dense::random::<T>((n, 3), 2), ctx)?;
+    assert!(refined.path == Path::ConjugateGradients && refined.steps <= 10, "{refined:?}");
     // Too many columns for GMRES. The factor that takes over is kept.
     let a = with_singular_values::<T>((n, n), &with_outliers(1e10)).upload::<T, B>(ctx)?;
     let mut system = MixedSystem::new(&a, Method::Lu, ctx)?;

@@ -27,6 +27,29 @@ fn within_warp(kernels: [&'static Kernel; 4], n: usize, count: usize) -> Option<
     Some((kernel, count.div_ceil(THREADS / lanes)))
 }
 
+/// LU of `count` items of order `n`, whose columns of pivots lie `apart`.
+///
+/// # Safety
+///
+/// The operand, the pivots and the statuses have that many items, which may be written.
+pub unsafe fn factor_items<T: Scalar>(
+    a: Operand<T>,
+    (n, count): (usize, usize),
+    (rows, apart): (*mut c_int, c_int),
+    statuses: *mut c_int,
+    ctx: &ExecutionContext<Cuda>,
+) -> Attempt {
+    use kernels::{FACTOR_ITEMS, FACTOR_ITEMS_4, FACTOR_ITEMS_8, FACTOR_ITEMS_16, FACTOR_ITEMS_32, FACTOR_LARGE_ITEMS};
+    require(n <= 512 || (n <= 1024 && count >= 16), "leaves a few large items to a loop")?;
+    let small = [&FACTOR_ITEMS_4, &FACTOR_ITEMS_8, &FACTOR_ITEMS_16, &FACTOR_ITEMS_32];
+    let large = if n <= 512 { &FACTOR_ITEMS } else { &FACTOR_LARGE_ITEMS };
+    let ((kernel, blocks), threads) =
+        within_warp(small, n, count).map_or(((large, count), n.next_multiple_of(32)), |way| (way, THREADS));
+    let arguments: [&dyn Argument; _] = [&int(n), &int(count), &a, &rows, &apart, &statuses];
+    // SAFETY: these are the kernel's parameters, and the caller vouches for the memory.
+    Ok(unsafe { kernel.load::<T>(ctx)?.launch([blocks, 1], [threads as u32, 1], &arguments, ctx) }?)
+}
+
 // SAFETY: each kernel is given its parameters, which are the batches with their own shapes, in the context's stream.
 // Pivots are places of rows.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for each call")]
@@ -83,17 +106,8 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for KernelBatches {
         statuses: ViewMut<i32, Cuda>,
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
-        use kernels::{FACTOR_ITEMS, FACTOR_ITEMS_4, FACTOR_ITEMS_8, FACTOR_ITEMS_16, FACTOR_ITEMS_32};
-        let (n, count) = (a.shape().0, a.count());
-        require(n <= 512 || (n <= 1024 && count >= 16), "leaves a few large items to a loop")?;
-        let large = if n <= 512 { &FACTOR_ITEMS } else { &kernels::FACTOR_LARGE_ITEMS };
-        let small = [&FACTOR_ITEMS_4, &FACTOR_ITEMS_8, &FACTOR_ITEMS_16, &FACTOR_ITEMS_32];
-        let ((kernel, blocks), threads) =
-            within_warp(small, n, count).map_or(((large, count), n.next_multiple_of(32)), |way| (way, THREADS));
-        let (rows, apart) = raw(&unsafe { pivots.into_raw() });
-        let arguments: [&dyn Argument; _] =
-            [&int(n), &int(count), &Operand::of_batch(&a), &rows, &apart, &raw(&statuses).0];
-        Ok(unsafe { kernel.load::<T>(ctx)?.launch([blocks, 1], [threads as u32, 1], &arguments, ctx) }?)
+        let (sizes, rows) = ((a.shape().0, a.count()), raw(&unsafe { pivots.into_raw() }));
+        unsafe { factor_items(Operand::of_batch(&a), sizes, rows, raw(&statuses).0, ctx) }
     }
 
     fn getrs_batched(

@@ -22,15 +22,6 @@ pub fn nvrtc_version() -> Result<(i32, i32)> {
 
 /// The machine code of `source` for one scalar and one compute capability, from the cache if it is there.
 pub fn cached_binary(source: &str, dtype: DType, capability: (u32, u32)) -> Result<Vec<u8>> {
-    // KNOB
-    let mut source = source.to_owned();
-    for old in std::fs::read_dir(std::env::var("K_OLD").unwrap_or_default()).into_iter().flatten().flatten() {
-        let new = Path::new(&std::env::var("K_NEW").unwrap()).join(old.file_name());
-        if let (Ok(old), Ok(new)) = (std::fs::read_to_string(old.path()), std::fs::read_to_string(new)) {
-            source = source.replace(&old, &new);
-        }
-    }
-    let source = &source;
     let key = digest((SCALAR_HEADER, source, dtype, capability, nvrtc_version()?));
     let path = cache_folder().map(|folder| folder.join(format!("{key:016x}.cubin")));
     if let Some(binary) = path.as_deref().and_then(read_entry) {

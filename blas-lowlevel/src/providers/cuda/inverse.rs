@@ -20,6 +20,11 @@ fn panel_width(order: usize) -> usize {
     if order < 8192 { 512 } else { 1024 }
 }
 
+/// A small triangle is inverted sooner by one solve, which needs no trial.
+fn require_large(order: usize) -> Attempt {
+    require(order > Cuda::leaf_order(Routine::Trtri), "leaves a small triangle to a solve")
+}
+
 fn op_to_lower(uplo: Uplo) -> Op {
     if uplo == Uplo::Lower { Op::NoTrans } else { Op::Trans }
 }
@@ -61,6 +66,7 @@ pub fn invert_triangle<T: Scalar>(
     a: ViewMut<T, Cuda>,
     ctx: &ExecutionContext<Cuda>,
 ) -> Attempt {
+    require_large(a.rows())?;
     with_lower_copy(uplo, diag, a, ctx, |a, mut x| {
         invert_and_try(uplo, diag, a.as_view(), x.reborrow(), ctx)?;
         let (from, to) = stored(diag, (Uplo::Lower, x.as_view()), (uplo, a));
@@ -69,6 +75,7 @@ pub fn invert_triangle<T: Scalar>(
 }
 
 pub fn invert_from_factor<T: Scalar>(uplo: Uplo, a: ViewMut<T, Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    require_large(a.rows())?;
     with_lower_copy(uplo, Diag::NonUnit, a, ctx, |a, mut x| {
         invert_and_try(uplo, Diag::NonUnit, a.as_view(), x.reborrow(), ctx)?;
         Ok(square(x.as_view(), uplo, a, ctx)?)

@@ -4,8 +4,10 @@ use std::ffi::c_int;
 
 use tileblas_handles::Cuda;
 
+use super::batched::factor_items;
 use super::kernels;
 use super::launch::{Function, fill_bytes};
+use super::operand::Operand;
 use crate::prelude::*;
 use crate::providers::composed::{Swap, factor_lu_in_halves};
 use crate::providers::gpu::binding::{int, raw};
@@ -14,6 +16,9 @@ use crate::views;
 /// As in the kernels.
 const MOST_THREADS: usize = 512;
 const MOST_STEPS: usize = 512;
+
+/// The largest square that one block factors sooner than a chain of panels.
+pub const LARGEST_ITEM: usize = 160;
 
 /// As the kernels' struct.
 #[derive(Clone, Copy)]
@@ -46,7 +51,7 @@ pub fn swap_rows<T: Scalar>(
     let (a, lda) = (raw(&a).0.wrapping_sub(top), int(a.ld()));
     if steps <= MOST_STEPS {
         let threads = (2 * steps).next_multiple_of(32);
-        let blocks = n.min(super::knob("SW", 128) * 2048 / threads.max(256));
+        let blocks = n.min(128 * 2048 / threads.max(256));
         // SAFETY: these are the kernel's parameters, and the pivots name rows of the block.
         return Ok(unsafe {
             few.launch(
@@ -118,11 +123,24 @@ impl Leaf {
     }
 }
 
+/// One launch of one block.
+fn factor_as_an_item<T: Scalar>(a: ViewMut<T, Cuda>, pivots: PivotsMut<Cuda>, ctx: &ExecutionContext<Cuda>) -> Attempt {
+    // SAFETY: the kernel writes the places of rows, which for a whole square are what the pivots count.
+    let rows = unsafe { pivots.into_raw() };
+    ctx.workspace(1, 1, |status| {
+        // SAFETY: the operand is the view, and there is room for its pivots and for a status.
+        Ok(unsafe { factor_items(Operand::of(&a), (a.rows(), 1), raw(&rows), raw(&status).0, ctx) })
+    })?
+}
+
 pub fn factor<T: Scalar>(
     mut a: ViewMut<T, Cuda>,
     mut pivots: PivotsMut<Cuda>,
     ctx: &ExecutionContext<Cuda>,
 ) -> Attempt {
+    if a.shape() == (pivots.rows(), pivots.rows()) && a.rows() <= LARGEST_ITEM {
+        return factor_as_an_item(a, pivots, ctx);
+    }
     let (leaf, swap_and_solve) = (Leaf::for_rows::<T>(a.rows(), ctx)?, kernels::SWAP_AND_SOLVE.load::<T>(ctx)?);
     let (n, origin, one) = (a.cols(), int(pivots.first_step()), T::one());
     if pivots.steps() > 8 * leaf.width {

@@ -25,15 +25,8 @@ pub(crate) use batched::{KernelBatches, none_failed};
 pub(crate) use cusolver::{Cusolver, Spectral};
 pub(crate) use cusparse::Cusparse;
 pub(crate) use launch::require_kernels;
+pub(crate) use lu::LARGEST_ITEM;
 pub(crate) use matrix_units::MatrixUnits;
 pub(crate) use native::{CudaKernels, version as native_version};
 pub(crate) use vendor::{cublas_version, cusolver_version, cusparse_version};
 pub(crate) use vendor_batched::{CublasBatches, CusolverBatches};
-
-// KNOB
-pub(crate) fn knob(name: &str, default: usize) -> usize {
-    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

@@ -7,6 +7,7 @@ use tileblas_handles::cuda::cudarc::driver::sys::cuMemsetD8Async;
 use tileblas_handles::{Cuda, StatusReader};
 
 use super::compile::nvrtc_version;
+use super::launch::Argument;
 use super::operand::Operand;
 use super::reductions::{self, Fold};
 use super::triangle_vector::Mode;
@@ -34,7 +35,7 @@ const SQUARE_THREADS: [u32; 2] = [32, 8];
 fn squares((rows, cols): (usize, usize)) -> [usize; 2] {
     // Starting a block takes about as long as its square, so in a large matrix each gets several.
     let (down, across) = (rows.div_ceil(32), cols.div_ceil(32));
-    [down, across.div_ceil((down * across / 8192).clamp(1, super::knob("SQ", 4)))]
+    [down, across.div_ceil((down * across / 8192).clamp(1, 4))]
 }
 
 /// `b ← alpha·op(a) + beta·b`, where `a` may be `b` itself if it is not transposed.
@@ -292,14 +293,19 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for CudaKernels {
         a: View<T, Cuda>,
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
-        let kernel = kernels::FLAG_NOT_FINITE.load::<T>(ctx)?;
+        let is_small = a.rows() * a.cols() <= 8192;
+        let kernel = if is_small { &kernels::FLAG_IN_ONE_BLOCK } else { &kernels::FLAG_NOT_FINITE }.load::<T>(ctx)?;
         let (grid, part, m, n, (a, lda)) = (squares(a.shape()), part as c_int, int(a.rows()), int(a.cols()), raw(&a));
         let read: StatusReader =
             |flag, routine, _| if flag == [0; 4] { Ok(()) } else { Err(Error::NotFinite { routine }) };
         // SAFETY: the status has four bytes; these are the kernel's parameters, and it stays inside `m` by `n`.
         Ok(ctx.with_status(4, routine, 0, read, |flag| unsafe {
+            let arguments: [&dyn Argument; _] = [&part, &m, &n, &a, &lda, &flag.raw()];
+            if is_small {
+                return kernel.launch([1, 1], [1024, 1], &arguments, ctx);
+            }
             cuMemsetD8Async(flag.address(), 0, 4, ctx.queue().stream()?).check("cuMemsetD8Async")?;
-            kernel.launch(grid, SQUARE_THREADS, &[&part, &m, &n, &a, &lda, &flag.raw()], ctx)
+            kernel.launch(grid, SQUARE_THREADS, &arguments, ctx)
         })?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use tileblas_handles::Cuda;
+use tileblas_handles::{Cuda, DType};
 
 use super::kernels;
 use super::launch::Kernel;
@@ -61,13 +61,18 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for SparseKernels {
         ctx: &ExecutionContext<Cuda>,
     ) -> Attempt {
         let (algorithm, pattern, n) = (self.algorithm(a, y.cols()), a.pattern, x.rows());
-        let multiply = kernel_for(algorithm, pattern.block()).load::<T>(ctx)?;
+        let has_units = T::DTYPE == DType::F64 && ctx.queue().gpu().compute_capability() >= (9, 0);
+        let (multiply, threads) =
+            match has_units && algorithm == Algorithm::Entries && pattern.block().is_multiple_of(8) {
+                true => (kernels::BSR_ENTRIES_8.load::<T>(ctx)?, CHUNK_ROWS as u32 / 2),
+                false => (kernel_for(algorithm, pattern.block()).load::<T>(ctx)?, CHUNK_ROWS as u32),
+            };
         let (add_pieces, pack_rows) = (kernels::ADD_PIECES.load::<T>(ctx)?, kernels::PACK_ROWS.load::<T>(ctx)?);
         // The dense columns in a launch. A packed row fills a cache line; the others have to stay in the cache together.
         let at_once = match algorithm {
             Algorithm::Vector => 1,
-            Algorithm::Entries => y.cols().min(super::knob("SE", 32)),
-            Algorithm::Columns => y.cols().next_power_of_two().min(super::knob("SC", 16)),
+            Algorithm::Entries => y.cols().min(32),
+            Algorithm::Columns => y.cols().next_power_of_two().min(16),
         };
         let (chunks, long_rows, sums) =
             (pattern.chunks.view(), pattern.long_rows.view(), pattern.pieces * pattern.block());
@@ -104,9 +109,7 @@ unsafe impl<T: Scalar> Routines<T, Cuda> for SparseKernels {
                     weights: [self.weight(alpha), self.weight(beta)],
                     factors: [alpha, beta],
                 };
-                unsafe {
-                    multiply.launch([chunks.rows(), 1], [CHUNK_ROWS as u32, 1], &[&product, &raw(&chunks).0], ctx)
-                }?;
+                unsafe { multiply.launch([chunks.rows(), 1], [threads, 1], &[&product, &raw(&chunks).0], ctx) }?;
                 if long_rows.is_empty() {
                     return Ok(());
                 }

@@ -82,8 +82,8 @@ unsafe fn run<T: Scalar>(
     let (down, across) = (sides.div_ceil(leaf), order.div_ceil(leaf));
     require((down * across).saturating_mul(count) <= c_int::MAX as usize, "counts squares in 32 bits")?;
     // The blocks that an item keeps busy. More would only hold the GPU while they wait.
-    let busy = if statuses.is_some() { down + down * down / super::knob("FD", 16) } else { down * (1 + across / 3) };
-    let kernel = load::<T>(statuses.is_some(), down * count > super::knob("MANY", MANY), ctx)?;
+    let busy = if statuses.is_some() { down + down * down / 16 } else { down * (1 + across / 3) };
+    let kernel = load::<T>(statuses.is_some(), down * count > MANY, ctx)?;
     let launch = |counters| {
         let (sizes, flags, statuses) =
             ([sides, order, count].map(int), [conjugate, unit], statuses.unwrap_or(null_mut()));

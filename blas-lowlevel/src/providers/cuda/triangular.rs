@@ -26,7 +26,7 @@ pub fn solve<T: Scalar>(
     }
     sweep::load::<T>(false, false, ctx)?;
     // cuBLAS multiplies faster than the kernel, once the halves are large enough to fill the GPU.
-    if n > super::knob("TL", 4) * leaf && n * system.sides > leaf * leaf * super::knob("TS", 1024) {
+    if n > 4 * leaf && n * system.sides > leaf * leaf * 1024 {
         return Ok(solve_in_halves(side, uplo, op, diag, alpha, a, b, (n / 2).next_multiple_of(2 * leaf), ctx)?);
     }
     // SAFETY: the operands are the two views.

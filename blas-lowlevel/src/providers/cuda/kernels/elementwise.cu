@@ -124,3 +124,15 @@ extern "C" __global__ void summarize_statuses(Index count, const int* statuses, 
     bits = __syncthreads_or(bits);
     if (threadIdx.x == 0) summary[blockIdx.x] = bits;
 }
+
+// flag_not_finite by one block, for which the flag need not be cleared.
+extern "C" __global__ void flag_in_one_block(int part, int m, int n, const T* a, int lda, int* flag) {
+    bool all_finite = true;
+#pragma unroll 4
+    for (int place = threadIdx.x; place < m * n; place += blockDim.x) {
+        const int i = place % m, j = place / m;
+        all_finite &= !in_part(part, i, j) || is_finite(a[i + j * (Index)lda]);
+    }
+    all_finite = __syncthreads_and(all_finite);
+    if (threadIdx.x == 0) *flag = !all_finite;
+}

@@ -20,6 +20,7 @@ kernels! {
     ["elementwise.cu"] {
         SET = c"set", ADD = c"add", CHECK_PIVOTS = c"check_pivots", CONVERT = c"convert", POINTWISE = c"pointwise",
         CONJUGATE = c"conjugate", GATHER = c"gather", FLAG_NOT_FINITE = c"flag_not_finite",
+        FLAG_IN_ONE_BLOCK = c"flag_in_one_block",
         NARROW_PIVOTS = c"narrow_pivots", SUMMARIZE_STATUSES = c"summarize_statuses"
     }
     ["reductions.cu"] { FOLD_COLUMNS = c"fold_columns", SUM_ROWS = c"sum_rows", DOT_COLUMNS = c"dot_columns" }
@@ -45,7 +46,8 @@ kernels! {
     ["sparse.cu"] {
         CSR_VECTOR = c"csr_vector", CSR_ENTRIES = c"csr_entries", CSR_COLUMNS = c"csr_columns", BSR_VECTOR = c"bsr_vector",
         BSR_ENTRIES_1 = c"bsr_entries_1", BSR_ENTRIES_2 = c"bsr_entries_2", BSR_ENTRIES_3 = c"bsr_entries_3",
-        BSR_ENTRIES_4 = c"bsr_entries_4", BSR_COLUMNS = c"bsr_columns", ADD_PIECES = c"add_pieces", PACK_ROWS = c"pack_rows"
+        BSR_ENTRIES_4 = c"bsr_entries_4", BSR_ENTRIES_8 = c"bsr_entries_8",
+        BSR_COLUMNS = c"bsr_columns", ADD_PIECES = c"add_pieces", PACK_ROWS = c"pack_rows"
     }
     ["split.cu"] {
         MEASURE_LINES = c"measure_lines", SPLIT_LINES = c"split_lines", JUDGE_LINES = c"judge_lines", UNSCALE = c"unscale"

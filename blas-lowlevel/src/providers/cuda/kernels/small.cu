@@ -22,11 +22,10 @@ template <int N> __device__ void factor(int n, int count, Operand all, int* stat
 #pragma unroll
         for (int j = k + 1; j < N; j++) row[j] = plus_product(row[j], -row[k], conj(columns[k % 2][threadIdx.x / N * N + j]));
     }
-    const Operand factor = a.anew();
     const T root = make(sqrt(own_square));
 #pragma unroll
     for (int k = 0; k < N; k++) {
-        if (is_there && k <= i) factor(0, k) = k == i ? root : row[k];
+        if (is_there && k <= i) a(0, k) = k == i ? root : row[k];
     }
     const unsigned unfit = lanes_with<N>(!is_fit_pivot(own_square));
     if (is_there && i == 0) statuses[item] = __ffs(unfit);

@@ -45,12 +45,19 @@ __device__ inline T value_at(const Product& p, Index place) {
 
 __device__ inline T constant_at(const T* at) { return make(__ldg((const Real*)at), IS_COMPLEX ? __ldg((const Real*)at + 1) : 0); }
 
-__device__ inline T weigh(Weight weight, T factor, T value) { return weight == ONE ? value : weight == MINUS_ONE ? -value : factor * value; }
+__device__ inline T weigh(Weight weight, T factor, T value) { return weight == ONE ? value : weight == MINUS_ONE ? -value : IS_COMPLEX ? scaled(factor, value) : factor * value; }
 
 __device__ inline void finish(const Product& p, Index i, Index j, T sum) {
     T& target = p.y[i + j * p.ldy];
     sum = weigh(p.alpha_weight, p.alpha, sum);
     target = p.beta_weight == ZERO ? sum : sum + weigh(p.beta_weight, p.beta, target);
+}
+
+// The sum of a chunk's row i, if there is a column j.
+__device__ inline void deliver(const Product& p, const Chunk& chunk, int i, int j, T sum) {
+    if (j >= p.k) return;
+    if (chunk.piece < 0) finish(p, (Index)chunk.first_row * p.block + i, j, sum);
+    else p.partial[chunk.piece * p.block + i + j * p.ldp] = sum;
 }
 
 // Keeps rows whose length is a power of two out of each other's banks.
@@ -122,10 +129,7 @@ template <Algorithm ALGORITHM, bool HAS_BLOCKS, int HEIGHT> __device__ void mult
             }
 #pragma unroll
             for (int e = 0; e < COLS * HEIGHT; e++) {
-                const unsigned i = row + e % HEIGHT, j = first_col + e / HEIGHT;
-                if (!is_wanted || lane != 0 || j >= p.k) continue;
-                if (chunk.piece < 0) finish(p, (Index)chunk.first_row * b + i, j, sums[e / HEIGHT][e % HEIGHT]);
-                else p.partial[chunk.piece * b + i + j * p.ldp] = sums[e / HEIGHT][e % HEIGHT];
+                if (is_wanted && lane == 0) deliver(p, chunk, row + e % HEIGHT, first_col + e / HEIGHT, sums[e / HEIGHT][e % HEIGHT]);
             }
         }
     };
@@ -157,6 +161,38 @@ MULTIPLY(bsr_entries_2, ENTRIES, true, 2)
 MULTIPLY(bsr_entries_3, ENTRIES, true, 3)
 MULTIPLY(bsr_entries_4, ENTRIES, true, 4)
 MULTIPLY(bsr_columns, COLUMNS, true, 1)
+
+// ENTRIES on the matrix units, for f64 and blocks that are a multiple of 8. A warp takes 8 rows and 16 dense columns, as
+// Yᵀ = Xᵀ·Aᵀ. That reads the values in their order, so they need no shared memory.
+extern "C" __global__ __launch_bounds__(THREADS / 2) void bsr_entries_8(const __grid_constant__ Product p, const Chunk* chunks) {
+#if __CUDA_ARCH__ >= 900 && !IS_COMPLEX
+    const Chunk chunk = chunks[blockIdx.x];
+    const int b = p.block, strips = chunk.rows * b / 8, across = threadIdx.x % 32 / 4, along = threadIdx.x % 4;
+    for (int task = threadIdx.x / 32; task < strips * ((p.k + 15) / 16); task += blockDim.x / 32) {
+        const int row = task % strips * 8, own = row / b, col = task / strips * 16 + across;
+        const auto start = [&](int i) { return i == 0 ? 0 : i == chunk.rows ? chunk.blocks : index_at(p, p.starts, chunk.first_row, i) - (unsigned)chunk.first_block; };
+        const T* given[] = {p.x + min(col, p.k - 1) * (Index)p.ldx + along, p.x + min(col + 8, p.k - 1) * (Index)p.ldx + along};
+        const T* values = p.values + chunk.first_block * b * b + along * b + row - own * b + across;
+        const int first = start(own), end = start(own + 1);
+        // A chunk has no more such blocks than a warp has lanes.
+        const int place = first + threadIdx.x % 32, left = place < end ? index_at(p, p.columns, chunk.first_block, place) * b : 0;
+        double sums[4] = {};
+        for (int slice = 0; slice < b; slice += 8) {
+#pragma unroll 4
+            for (int block = first; block < end; block++) {
+                const int j = __shfl_sync(ALL_LANES, left, block - first) + slice;
+                const T* weights = values + (block * b + slice) * b;
+                asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+                    : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+                    : "d"((double)__ldg(given[0] + j)), "d"((double)__ldg(given[1] + j)), "d"((double)__ldg(given[0] + j + 4)),
+                      "d"((double)__ldg(given[1] + j + 4)), "d"((double)__ldcs(weights)), "d"((double)__ldcs(weights + 4 * b)));
+            }
+        }
+#pragma unroll
+        for (int e = 0; e < 4; e++) deliver(p, chunk, row + 2 * along + e % 2, col + e / 2 * 8, sums[e]);
+    }
+#endif
+}
 
 // A block of warps for each long row of blocks. A warp takes one sum after another.
 extern "C" __global__ void add_pieces(const __grid_constant__ Product p, const LongRow* long_rows) {

@@ -11,7 +11,7 @@ use crate::prelude::*;
 use crate::providers::sparse::{Algorithm, SparseKernels};
 use crate::sparse::Indices;
 
-/// The entries and rows in a run, which stays in the cache while the dense columns pass.
+/// The most entries and rows in a run, which stays in the cache while the dense columns pass.
 const RUN: usize = 16_384;
 
 /// The rows of a dense matrix that a thread transposes at once.
@@ -58,7 +58,7 @@ fn multiply<T: Scalar, I: Element + Into<i64>>(
         Algorithm::Columns if y.cols() <= 4 => across_columns::<T, I, 4>(team, product, x, y, ctx),
         Algorithm::Columns => across_columns::<T, I, 8>(team, product, x, y, ctx),
         _ => {
-            team.share(ctx, runs(product, y), |(first_row, y)| {
+            team.share(ctx, runs(team, product, y), |(first_row, y)| {
                 let grouped = if algorithm == Algorithm::Entries { y.cols() / 4 * 4 } else { 0 };
                 let ([x_groups, x_rest], [groups, rest]) = (x.split_cols(grouped), y.split_cols(grouped));
                 // SAFETY: these columns have a row for each of the pattern's columns.
@@ -97,7 +97,7 @@ fn across_columns<T: Scalar, I: Element + Into<i64>, const WIDTH: usize>(
                 });
                 let rows = Dense::packed(packed.as_flattened());
                 // SAFETY: there is a packed row for each of the pattern's columns.
-                team.for_each(runs(product, y), |(first_row, y)| unsafe {
+                team.for_each(runs(team, product, y), |(first_row, y)| unsafe {
                     product.multiply::<WIDTH, true>(first_row, rows, y)
                 });
             }
@@ -108,14 +108,16 @@ fn across_columns<T: Scalar, I: Element + Into<i64>, const WIDTH: usize>(
 
 /// Cuts `y` between rows of blocks, and gives each part the first of its own.
 fn runs<'a, T: Scalar, I: Element + Into<i64>>(
+    team: Team,
     product: &'a Product<T, I>,
     y: ViewMut<'a, T, Cpu>,
 ) -> impl Iterator<Item = (usize, ViewMut<'a, T, Cpu>)> + Send {
     let (starts, block) = (product.indices[0], product.block);
+    let run = product.values.len().div_ceil(team.pieces(4)).clamp(block * block, RUN);
     let (mut first, mut rest) = (0, Some(y));
     std::iter::from_fn(move || {
         let ends = starts.get(first + 1..starts.len().min(first + 1 + RUN / block)).filter(|ends| !ends.is_empty())?;
-        let last = starts[first].into() + (RUN / block / block) as i64;
+        let last = starts[first].into() + (run / block / block) as i64;
         let rows = ends.partition_point(|&end| end.into() <= last).max(1);
         let [own, others] = rest.take()?.split_rows(rows * block);
         (rest, first) = (Some(others), first + rows);

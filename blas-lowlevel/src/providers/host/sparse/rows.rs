@@ -48,6 +48,10 @@ fn weigh<T: Scalar>((weight, factor): (Weight, T), value: T) -> T {
         Weight::Zero => T::zero(),
         Weight::One => value,
         Weight::MinusOne => -value,
+        // A real factor does not mix the two parts, so that one of them may be infinite.
+        Weight::General if T::IS_COMPLEX && factor.im().is_zero() => {
+            T::from_parts(factor.re() * value.re(), factor.re() * value.im())
+        }
         Weight::General => factor * value,
     }
 }
