@@ -20,7 +20,7 @@ pub fn lowest<T: Scalar, B: Backend>(
         sparse::spmm(plain, one, a, &basis, zero, &mut image, ctx)?;
         let mut projected = Matrix::zeros(3 * count, 3 * count, ctx)?;
         tile::gemm(Op::ConjTrans, plain, one, &basis, &image, zero, &mut projected, ctx)?;
-        let best = Eigenproblem::new(&mut projected, Uplo::Lower).range(..count).pairs(ctx)?;
+        let best = Eigenproblem::new(&projected, Uplo::Lower).range(..count).pairs(ctx)?;
 
         let [mut vectors, rest] = search.as_tile_mut().split_cols(count);
         let [mut residuals, mut steps] = rest.split_cols(count);

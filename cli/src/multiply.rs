@@ -65,6 +65,7 @@ struct Product<'a> {
     options: &'a Options,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for a whole matrix")]
 enum Left<T, B: Backend> {
     Sparse(SparseMatrix<T, B>),
     Dense(Matrix<T, B>),

@@ -50,7 +50,7 @@ fn a_provider_that_declines_is_reported(ctx: &ExecutionContext<Cpu>) -> Result<(
 }
 
 fn unknown_names_list_the_valid_ones(ctx: &ExecutionContext<Cpu>) -> Result<()> {
-    for (rules, hint) in [("potrf:mkl", "cusolver, faer"), ("cholesky:faer", "potrf"), ("faer", "routine:provider")] {
+    for (rules, hint) in [("potrf:mkl", "cusparse, faer"), ("cholesky:faer", "potrf"), ("faer", "routine:provider")] {
         let error = ctx.with_ops(rules, |_| Ok(())).unwrap_err().to_string();
         assert!(error.contains(rules) && error.contains(hint), "{error}");
         assert_eq!(refused(ExecutionContext::<Cpu>::builder().ops(rules).build()), ("context", "ops"));

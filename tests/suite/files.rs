@@ -230,7 +230,7 @@ fn a_large_arrow_stays_sparse() -> Result<()> {
         &ExecutionContext::<Cpu>::builder().threads(1).build()?,
         tileblas_testkit::public_matrices()?.join("arrow.mtx"),
     );
-    let usage = crate::allocations::usage_of(&mut || {
+    let usage = crate::allocations::usage_of(|| {
         let host = io::read_sparse::<f64>(&path).unwrap();
         let (a, n) = (sparse::SparseMatrix::new(&host, ctx)?, host.rows().shape.0);
         let (ones, mut y, mut sums) =

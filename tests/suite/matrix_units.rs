@@ -93,8 +93,9 @@ fn a_split_product_has_every_mode(ctx: &Context) -> Result<()> {
 fn what_halves_cannot_hold_is_declined(ctx: &Context) -> Result<()> {
     let (n, with) = (512, |special: f32| move |i: usize, j: usize| if (i, j) == (7, 9) { special } else { 1.0 });
     // Only the small entries of the one meet the large entries of the other.
-    let crossed = |k: usize| if k % 2 == 0 { 1e6 } else { 1.234_567e-6 };
-    let cases: [(&dyn Fn(usize, usize) -> f32, bool); 5] = [
+    let crossed = |k: usize| if k.is_multiple_of(2) { 1e6 } else { 1.234_567e-6 };
+    type Entry<'a> = &'a dyn Fn(usize, usize) -> f32;
+    let cases: [(Entry, bool); 5] = [
         (&with(f32::NAN), false),
         (&with(f32::INFINITY), false),
         (&|_, k| crossed(k), false),
