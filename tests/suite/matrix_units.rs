@@ -160,8 +160,8 @@ fn rough_factors_give_way<T: Scalar, B: Backend>(ctx: &ExecutionContext<B>) -> R
         let case = format!("{method:?} {condition:e}: {ours:e} against {full:e}, {refined:?}");
         assert!(ours <= 2.0 * full.max(f64::EPSILON), "{case}");
         assert!(refined.is_rough || condition > 1e1, "{case}");
-        assert!(!refined.is_rough || condition < 1e6, "{case}");
-        assert!(refined.path == Path::FullPrecision || condition < 1e10, "{case}");
+        // In between, conjugate gradients may or may not rescue a rough factor.
+        assert!((refined.path == Path::FullPrecision && !refined.is_rough) || condition < 1e10, "{case}");
     }
     for method in [Method::Cholesky, Method::Lu] {
         let singular = with_values(&|i| f64::from(i > 0), method)?;

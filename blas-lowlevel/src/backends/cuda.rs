@@ -87,7 +87,7 @@ impl Backend for Cuda {
             Routine::PotrfBatched | Routine::TrsmBatched | Routine::GetrsBatched => Some(&NATIVE),
             Routine::GetrfBatched => Some(&NATIVE),
             Routine::Ungqr | Routine::Unmqr if call.shape.0.min(call.shape.1) >= 256 => Some(&NATIVE),
-            Routine::Potri | Routine::Trtri => Some(&NATIVE),
+            Routine::Potri | Routine::Trtri if call.dtype != DType::C32 || call.depth > 256 => Some(&NATIVE),
             Routine::Lauum if call.depth > 256 => Some(&NATIVE),
             Routine::Geqrf if call.shape.0 >= 768 && call.shape.1 > 16 => Some(&NATIVE),
             Routine::Symv | Routine::Hemv if call.shape.0 >= 2048 => Some(&NATIVE),
