@@ -42,14 +42,15 @@ fn correct_column<T: Scalar, B: Backend>(
     ctx: &ExecutionContext<B>,
 ) -> Result<bool> {
     let (n, one, zero) = (residual.rows(), T::one(), T::zero());
+    let is_gmres = a.method() == Method::Lu;
     // The half of a direction and its image with which the other images are compared.
-    let gauge = if a.method() == Method::Lu { n..2 * n } else { 0..n };
+    let gauge = if is_gmres { n..2 * n } else { 0..n };
     // Each direction stands on its image, so that one product changes both.
     let (mut basis, mut weights) = (Matrix::zeros(2 * n, MOST_STEPS, ctx)?, Matrix::zeros(MOST_STEPS, 1, ctx)?);
     let mut correction = Matrix::zeros(n, 1, ctx)?;
     let mut norms = vec![tile::nrm2(&residual, ctx)?.to_f64()];
     // Conjugate gradients cannot take back what rounding leaves along their earlier directions. A new residual can.
-    let goal = norms[0] * if a.method() == Method::Lu { needed } else { needed.max(1e-7) };
+    let goal = norms[0] * if is_gmres { needed } else { needed.max(1e-7) };
     for k in 0..MOST_STEPS {
         if norms[k] <= goal {
             break;
@@ -61,7 +62,7 @@ fn correct_column<T: Scalar, B: Backend>(
         let [earlier, mut new] = basis.as_tile_mut().slice(.., ..=k).split_cols(k);
         let [mut direction, mut image] = new.reborrow().split_rows(n);
         // A residual that has hardly moved would give the last direction again.
-        if k > 0 && a.method() == Method::Lu && norms[k] > 0.9 * norms[k - 1] {
+        if k > 0 && is_gmres && norms[k] > 0.9 * norms[k - 1] {
             tile::copy(&earlier.as_view().slice(n.., k - 1..), &mut direction, ctx)?;
         } else {
             tile::geadd(Part::Full, Op::NoTrans, T::from_f64(norms[k].recip()), &residual, zero, &mut direction, ctx)?;
